@@ -1,0 +1,3 @@
+//! The `gpuimg` command.
+
+fn main() {}
