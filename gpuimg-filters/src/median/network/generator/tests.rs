@@ -1,0 +1,115 @@
+//! Runs the generated text over simulated lanes, against a plain sort.
+
+use fastrand::Rng;
+
+use super::{Shape, generate};
+
+const SUM_PERCENT: u32 = 30;
+
+fn shape([window_width, window_height]: [usize; 2], [tile_width, tile_height]: [usize; 2]) -> Shape {
+    Shape { window_width, window_height, tile_width, tile_height }
+}
+
+/// `function(arguments)`, assigned to the variable `v<target>` unless it is `out`.
+struct Statement<'a> {
+    target: Option<usize>,
+    function: &'a str,
+    arguments: Vec<usize>,
+}
+
+fn parse(text: &str) -> Vec<Statement<'_>> {
+    let number = |word: &str| word.trim_start_matches('v').parse().unwrap();
+    let statements = text.lines().map(|line| {
+        let assignment = line.strip_prefix("const u32 ").map(|rest| rest.split_once(" = ").unwrap());
+        let call = assignment.map_or(line, |(_, call)| call);
+        let (function, arguments) = call.strip_suffix(");").unwrap().split_once('(').unwrap();
+        let target = assignment.map(|(name, _)| number(name));
+        Statement { target, function, arguments: arguments.split(", ").map(number).collect() }
+    });
+    statements.collect()
+}
+
+/// Runs one lane and its halo, and returns that lane's outputs by row. `image` has the columns of all lanes.
+/// What comes from beyond the halo is `None`, as is anything computed from it.
+fn run(statements: &[Statement], shape: Shape, image: &[Vec<u32>]) -> Vec<Option<u32>> {
+    let lanes = image[0].len() / shape.tile_width;
+    let halo = lanes / 2;
+    let variable_count = statements.iter().filter_map(|statement| statement.target).max().unwrap() + 1;
+    let mut variables = vec![None; variable_count * lanes];
+    let mut outputs = vec![None; shape.tile_width * shape.tile_height];
+    for Statement { target, function, arguments } in statements {
+        let Some(target) = target else {
+            assert!(*function == "out" && arguments[0] < shape.tile_width);
+            outputs[arguments[1] * shape.tile_width + arguments[0]] = variables[arguments[2] * lanes + halo];
+            continue;
+        };
+        for lane in 0..lanes {
+            variables[target * lanes + lane] = if *function == "in" {
+                assert!(arguments[0] < shape.tile_width);
+                Some(image[arguments[1]][lane * shape.tile_width + arguments[0]])
+            } else if let Some(distance) = function.strip_prefix("from_lane<") {
+                let distance: isize = distance.trim_end_matches('>').parse().unwrap();
+                assert!((1..=halo).contains(&distance.unsigned_abs()));
+                let source = lane.checked_add_signed(distance).filter(|&source| source < lanes);
+                source.and_then(|source| variables[arguments[0] * lanes + source])
+            } else {
+                let values: Option<Vec<_>> =
+                    arguments.iter().map(|name| variables[name * lanes + lane]).collect();
+                values.map(|values| call(function, &values))
+            };
+        }
+    }
+    outputs
+}
+
+fn call(function: &str, values: &[u32]) -> u32 {
+    match (function, values) {
+        ("min2", &[a, b]) => a.min(b),
+        ("max2", &[a, b]) => a.max(b),
+        ("min3", &[a, b, c]) => a.min(b).min(c),
+        ("max3", &[a, b, c]) => a.max(b).max(c),
+        ("mid", &[a, b, c, low, high]) => a ^ b ^ c ^ low ^ high,
+        ("sums.other", &[a, b, known]) => a + b - known,
+        ("sums.mid", &[a, b, c, low, high]) => a + b + c - low - high,
+        _ => panic!("no {function} takes {} arguments", values.len()),
+    }
+}
+
+fn check_against_sort(shape: Shape, rng: &mut Rng) {
+    let text = generate(shape, SUM_PERCENT);
+    let statements = parse(&text);
+    let halo = (shape.window_width / 2).div_ceil(shape.tile_width);
+    let left = halo * shape.tile_width - shape.window_width / 2;
+    for levels in [2, 2, 3, 5, 1 << 16, 1 << 16] {
+        let mut row = || (0..(2 * halo + 1) * shape.tile_width).map(|_| rng.u32(0..levels)).collect();
+        let image: Vec<Vec<u32>> = (1..shape.window_height + shape.tile_height).map(|_| row()).collect();
+        for (index, output) in run(&statements, shape, &image).into_iter().enumerate() {
+            let (x, y) = (index % shape.tile_width, index / shape.tile_width);
+            let rows = &image[y..][..shape.window_height];
+            let mut window: Vec<_> =
+                rows.iter().flat_map(|row| &row[left + x..][..shape.window_width]).collect();
+            window.sort_unstable();
+            assert_eq!(output, Some(*window[window.len() / 2]), "output ({x}, {y}) of {shape:?}");
+        }
+    }
+}
+
+#[test]
+fn every_window_gives_medians() {
+    let mut rng = Rng::with_seed(1);
+    let mut other_tiles =
+        [[4, 1], [4, 4], [8, 1], [8, 2], [8, 4], [16, 1], [16, 2], [16, 4], [2, 2]].into_iter().cycle();
+    for width in (1..=15).step_by(2) {
+        for height in (1..=15).step_by(2) {
+            for tile in [[4, 2], other_tiles.next().unwrap()] {
+                check_against_sort(shape([width, height], tile), &mut rng);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_text_is_repeatable() {
+    let shape = shape([7, 5], [4, 2]);
+    assert_eq!(generate(shape, SUM_PERCENT), generate(shape, SUM_PERCENT));
+}
