@@ -94,9 +94,26 @@ impl Graph {
                 }
             }
         }
-        let order = (0..nodes.len()).filter(|&value| uses[value] > 0).collect();
+        let order = evaluation_order(&nodes, &uses, &outputs);
         Network { nodes, order, outputs }
     }
+}
+
+/// The live values in the order they were added, except that a shuffle waits until it is needed: a whole
+/// list fetched at once would take up twice the registers.
+fn evaluation_order(nodes: &[Node], uses: &[u32], outputs: &[Output]) -> Vec<Value> {
+    fn place(value: Value, nodes: &[Node], placed: &mut [bool], order: &mut Vec<Value>) {
+        if !std::mem::replace(&mut placed[value], true) {
+            nodes[value].operands.iter().for_each(|&operand| place(operand, nodes, placed, order));
+            order.push(value);
+        }
+    }
+    let is_eager = |&value: &Value| uses[value] > 0 && !matches!(nodes[value].operation, Operation::FromLane(_));
+    let (mut placed, mut order) = (vec![false; nodes.len()], Vec::new());
+    for value in (0..nodes.len()).filter(is_eager).chain(outputs.iter().map(|output| output.value)) {
+        place(value, nodes, &mut placed, &mut order);
+    }
+    order
 }
 
 /// How often each value is read on the way to the outputs.

@@ -10,7 +10,7 @@ mod problem;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use super::graph::{Graph, Operation, Value};
+use super::graph::{Graph, Value};
 use interleave::Interleave;
 pub(super) use problem::{MAX_LISTS, Problem};
 
@@ -18,8 +18,10 @@ pub(super) use problem::{MAX_LISTS, Problem};
 enum Method {
     /// There is one list, which is the answer.
     Copy,
-    /// One rank of two lists, as the `Min` or `Max` of pairs.
-    OneRank(Operation),
+    /// There are two lists, and one rank is wanted.
+    OneRank,
+    /// Find the ranks below this one apart from the others.
+    Split(usize),
     Interleave(Interleave),
     /// Of three lists, merge the other two and then this one.
     Postpone(usize),
@@ -43,8 +45,9 @@ impl Merger {
         let problem = problem.trimmed().longest_first();
         match self.choose(problem).1 {
             Method::Copy => lists[0].to_vec(),
-            Method::OneRank(outer) => vec![one_rank::select(graph, outer, lists[0], lists[1], problem.start)],
+            Method::OneRank => vec![one_rank::select(graph, lists[0], lists[1], problem.start)],
             Method::Interleave(interleave) => interleave.merge(self, graph, problem, lists),
+            Method::Split(rank) => problem.split(rank).into_iter().flat_map(|half| self.merge(graph, half, lists)).collect(),
             Method::Postpone(last) => {
                 let (pair, rest) = problem.postpone(last);
                 let merged = self.merge(graph, pair, [lists[(last + 1) % 3], lists[(last + 2) % 3], &[]]);
@@ -57,6 +60,9 @@ impl Merger {
     fn choose(&mut self, problem: Problem) -> (u32, Method) {
         if problem.list_count() < 2 {
             return (0, Method::Copy);
+        }
+        if problem.list_count() == 2 && problem.wanted() == 1 {
+            return (problem.lengths[0] as u32, Method::OneRank);
         }
         if let Some(&known) = self.cheapest.get(&problem.key()) {
             return known;
@@ -72,14 +78,16 @@ impl Merger {
                 let (pair, rest) = problem.postpone(last);
                 consider(self.cost(pair) + self.cost(rest), Method::Postpone(last));
             }
-        } else if problem.wanted() == 1 {
-            for outer in [Operation::Min, Operation::Max] {
-                consider(one_rank::cost(outer, problem), Method::OneRank(outer));
-            }
         }
         for &interleave in Interleave::options(problem) {
             if let Some(cost) = interleave.cost(self, problem) {
                 consider(cost, Method::Interleave(interleave));
+            }
+        }
+        // The halves of a split repeat each other's work, so it pays only for a few ranks.
+        if (2..=4).contains(&problem.wanted()) {
+            for rank in problem.start + 1..problem.end {
+                consider(problem.split(rank).into_iter().map(|half| self.cost(half)).sum(), Method::Split(rank));
             }
         }
         self.cheapest.insert(problem.key(), best);

@@ -1,36 +1,31 @@
-//! One rank of two sorted lists, written directly.
+//! One rank of two sorted lists, in one operation per element of the longer.
 //!
-//! The largest of any `rank + 1` elements is at least the answer, and for some pair of prefixes of the lists
-//! it is the answer. So the answer is a minimum of maxima of pairs. By symmetry it is also a maximum of minima.
+//! Trimming leaves lists whose lengths differ by at most one, and a rank in the middle. For equal lengths:
+//!
+//! - the lower median is the minimum of both last elements and the upper median of the rest;
+//! - the upper median is the maximum of both first elements and the lower median of the rest.
 
 use super::super::graph::{Graph, Operation, Value};
-use super::Problem;
 
-pub fn cost(outer: Operation, problem: Problem) -> u32 {
-    let (mut count, mut inner) = (0, 0);
-    for [i, j] in pairs(outer, problem.lengths[0], problem.lengths[1], problem.start) {
-        count += 1;
-        inner += u32::from(i.is_some() && j.is_some());
+/// `longer` and `shorter` hold only elements that can land on `rank`.
+pub fn select(graph: &mut Graph, longer: &[Value], shorter: &[Value], rank: usize) -> Value {
+    if longer.len() > shorter.len() {
+        let rest = lower_median(graph, &longer[1..], shorter);
+        let values: Vec<_> = [longer[0]].into_iter().chain(rest).collect();
+        return graph.extreme(Operation::Max, &values);
     }
-    // Each outer operation takes in two more pairs.
-    inner + count / 2
+    let median = if rank < longer.len() { lower_median } else { upper_median };
+    median(graph, longer, shorter).expect("a rank lies in some list")
 }
 
-pub fn select(graph: &mut Graph, outer: Operation, a: &[Value], b: &[Value], rank: usize) -> Value {
-    let inner = if outer == Operation::Min { Operation::Max } else { Operation::Min };
-    let terms: Vec<_> = pairs(outer, a.len(), b.len(), rank)
-        .map(|[i, j]| {
-            let pair: Vec<_> = i.map(|i| a[i]).into_iter().chain(j.map(|j| b[j])).collect();
-            graph.extreme(inner, &pair)
-        })
-        .collect();
-    graph.extreme(outer, &terms)
+fn lower_median(graph: &mut Graph, a: &[Value], b: &[Value]) -> Option<Value> {
+    let ((&a_last, a), (&b_last, b)) = (a.split_last()?, b.split_last()?);
+    let values: Vec<_> = [a_last, b_last].into_iter().chain(upper_median(graph, a, b)).collect();
+    Some(graph.extreme(Operation::Min, &values))
 }
 
-/// The indices of each pair: the ends of two prefixes for `Min`, what follows them for `Max`.
-fn pairs(outer: Operation, a: usize, b: usize, rank: usize) -> impl Iterator<Item = [Option<usize>; 2]> {
-    let back = usize::from(outer == Operation::Min);
-    let taken = rank + back;
-    let index = move |prefix: usize, length| prefix.checked_sub(back).filter(|&index| index < length);
-    (taken.saturating_sub(b)..=taken.min(a)).map(move |prefix| [index(prefix, a), index(taken - prefix, b)])
+fn upper_median(graph: &mut Graph, a: &[Value], b: &[Value]) -> Option<Value> {
+    let ((&a_first, a), (&b_first, b)) = (a.split_first()?, b.split_first()?);
+    let values: Vec<_> = [a_first, b_first].into_iter().chain(lower_median(graph, a, b)).collect();
+    Some(graph.extreme(Operation::Max, &values))
 }

@@ -48,6 +48,11 @@ impl Problem {
         Self { lengths: [longest, self.total() - longest - shortest, shortest], ..self }
     }
 
+    /// The wanted ranks below `rank`, and the others.
+    pub fn split(self, rank: usize) -> [Self; 2] {
+        [Self { end: rank, ..self }, Self { start: rank, ..self }]
+    }
+
     /// The merge of the two lists other than `last`, and the merge of its result with `last`.
     pub fn postpone(self, last: usize) -> (Self, Self) {
         let (a, b) = (self.lengths[(last + 1) % 3], self.lengths[(last + 2) % 3]);
