@@ -115,10 +115,9 @@ impl Component {
         let too_new = (max_major + 1..=NEWEST_MAJOR).flat_map(|major| self.copies(&places, major));
         passed_over.extend(too_new.map(|file| format!("{} is too new", file.display())));
         let labels = places.into_iter().map(|place| place.label).chain(["the system loader's path".into()]);
-        let cure = format!(
-            "run `{}`, or set {NVRTC_VARIABLE} to the folder that holds it",
-            self.pip_install(max_major)
-        );
+        let variable = if self == Self::NVRTC { NVRTC_VARIABLE } else { "CUDA_HOME" };
+        let cure =
+            format!("run `{}`, or set {variable} to where it is installed", self.pip_install(max_major));
         Err(self.not_found(max_major, labels.chain(passed_over).collect(), cure))
     }
 
@@ -153,3 +152,6 @@ impl Component {
         }
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests;
