@@ -1,0 +1,98 @@
+//! The file formats: how each is recognised, what it holds and which module handles it.
+
+use std::fmt::{self, Display};
+use std::io::{Seek, Write};
+use std::path::Path;
+
+use anyhow::{Error, Result, anyhow, bail};
+use gpuimg_core::{Format, Sample};
+
+use super::picture::{Picture, color_channels};
+use super::{jpeg, npy, png, tiff};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Codec {
+    Png,
+    Jpeg,
+    Tiff,
+    Npy,
+}
+
+impl Codec {
+    pub const SIGNATURE_BYTES: u64 = 8;
+
+    pub const EXTENSIONS: [(&str, Self); 6] = [
+        ("png", Self::Png),
+        ("jpg", Self::Jpeg),
+        ("jpeg", Self::Jpeg),
+        ("tif", Self::Tiff),
+        ("tiff", Self::Tiff),
+        ("npy", Self::Npy),
+    ];
+
+    pub fn from_extension(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        Self::EXTENSIONS
+            .into_iter()
+            .find_map(|(name, codec)| extension.eq_ignore_ascii_case(name).then_some(codec))
+    }
+
+    pub fn from_signature(start: &[u8]) -> Result<Self> {
+        Ok(match start {
+            [0x89, b'P', b'N', b'G', ..] => Self::Png,
+            [0xFF, 0xD8, 0xFF, ..] => Self::Jpeg,
+            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Self::Tiff,
+            _ if start.starts_with(npy::SIGNATURE) => Self::Npy,
+            [] => bail!("the file is empty"),
+            _ => bail!("the content is not PNG, JPEG, TIFF or .npy: convert it to one of those"),
+        })
+    }
+
+    /// The nearest to `format` that a file of this kind holds.
+    pub fn nearest(self, format: Format) -> Result<Format> {
+        Ok(match self {
+            Self::Png if format.sample() != Sample::U8 => Format::new(Sample::U16, format.channels())?,
+            Self::Jpeg => Format::new(Sample::U8, color_channels(format))?,
+            Self::Png | Self::Tiff | Self::Npy => format,
+        })
+    }
+
+    pub fn decode(self, data: Vec<u8>) -> Result<Picture> {
+        match self {
+            Self::Png => png::decode(&data),
+            Self::Jpeg => jpeg::decode(&data),
+            Self::Tiff => tiff::decode(data),
+            Self::Npy => npy::decode(data),
+        }
+    }
+
+    /// The picture's format must be one that [`Self::nearest`] gives.
+    pub fn encode(self, picture: &Picture, out: &mut (impl Write + Seek)) -> Result<()> {
+        match self {
+            Self::Png => png::encode(picture, out),
+            Self::Jpeg => jpeg::encode(picture, out),
+            Self::Tiff => tiff::encode(picture, out),
+            Self::Npy => npy::encode(picture, out),
+        }
+        // The codec crates repeat an I/O error in their own message.
+        .map_err(|error| anyhow!("{}", error.root_cause()))
+    }
+
+    /// The error for a file that breaks this format's rules.
+    pub fn damaged(self, cause: impl Display) -> Error {
+        let cause = cause.to_string();
+        let cause = cause.trim_end().trim_end_matches('.');
+        anyhow!("the {self} data is damaged or cut short ({cause}): copy or save the file again")
+    }
+}
+
+impl Display for Codec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Png => "PNG",
+            Self::Jpeg => "JPEG",
+            Self::Tiff => "TIFF",
+            Self::Npy => ".npy",
+        })
+    }
+}

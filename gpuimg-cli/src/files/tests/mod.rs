@@ -1,0 +1,74 @@
+//! Tests on files that they make themselves, and the helpers they share.
+
+mod jpeg;
+mod npy;
+mod output;
+mod png;
+mod round_trip;
+mod tiff;
+
+use std::fs;
+use std::io::Cursor;
+
+use anyhow::Result;
+use gpuimg_core::Format;
+
+use super::codec::Codec;
+use super::picture::{Metadata, Picture};
+
+/// A picture of the format named, such as `u8x3`, with as many rows as `samples` fill.
+fn picture<T: bytemuck::Pod>(format: &str, width: usize, samples: &[T]) -> Picture {
+    let format: Format = format.parse().unwrap();
+    let bytes = bytemuck::cast_slice(samples).to_vec();
+    Picture {
+        format,
+        width,
+        height: bytes.len() / format.bytes() / width,
+        bytes,
+        metadata: Metadata::default(),
+    }
+}
+
+/// Random bits, so that floats include NaNs and subnormals.
+fn noise(format: Format, width: usize, height: usize) -> Picture {
+    let mut picture = Picture::zeroed(format, width, height).unwrap();
+    fastrand::Rng::with_seed(1).fill(&mut picture.bytes);
+    picture
+}
+
+fn encode(codec: Codec, picture: &Picture) -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    codec.encode(picture, &mut file).unwrap();
+    file.into_inner()
+}
+
+/// Reads `content` from a file whose name says nothing of its format.
+fn read(content: &[u8]) -> Result<Picture> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("input.dat");
+    fs::write(&path, content)?;
+    super::read(&path)
+}
+
+#[track_caller]
+fn assert_fails<T>(result: Result<T>, words: &[&str]) {
+    let message = format!("{:#}", result.err().expect("it should have failed"));
+    assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks one of {words:?}");
+}
+
+#[track_caller]
+fn assert_refused(content: &[u8], cause: &str) {
+    assert_fails(read(content), &["input.dat", cause]);
+}
+
+/// Big-endian EXIF data that holds an orientation alone.
+fn exif(orientation: u8) -> Vec<u8> {
+    [b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0", &[orientation, 0, 0, 0, 0, 0, 0][..]].concat()
+}
+
+#[test]
+fn what_is_no_image_is_refused() {
+    assert_refused(b"", "empty");
+    assert_refused(b"GIF89a", "not PNG, JPEG, TIFF or .npy");
+    assert_fails(super::read("missing.png".as_ref()), &["missing.png"]);
+}

@@ -1,0 +1,165 @@
+//! The TIFF forms that this crate's writer never makes.
+
+use tiff::encoder::compression::{CompressionAlgorithm, Lzw};
+use tiff::tags::Tag::{self, *};
+use tiff::tags::Type;
+
+use super::{assert_refused, picture, read};
+
+type Tags<'a> = &'a [(Tag, &'a [u32])];
+
+/// A big-endian file. Each page is 8-bit gray in uncompressed `chunks`, unless its tags say otherwise.
+fn pages(width: u32, height: u32, pages: &[Tags], chunks: &[&[u8]]) -> Vec<u8> {
+    let mut file = b"MM\0*\0\0\0\0".to_vec();
+    let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
+    for chunk in chunks {
+        offsets.push(file.len() as u32);
+        lengths.push(chunk.len() as u32);
+        file.extend(*chunk);
+    }
+    let mut link = 4;
+    for tags in pages {
+        let tiled = tags.iter().any(|(tag, _)| *tag == TileWidth);
+        let defaults: Tags = &[
+            (ImageWidth, &[width]),
+            (ImageLength, &[height]),
+            (BitsPerSample, &[8]),
+            (PhotometricInterpretation, &[1]),
+            (if tiled { TileOffsets } else { StripOffsets }, &offsets),
+            (if tiled { TileByteCounts } else { StripByteCounts }, &lengths),
+        ];
+        let tags = defaults.iter().chain(*tags).map(|(tag, values)| (tag.to_u16(), values));
+        let tags = std::collections::BTreeMap::from_iter(tags);
+        let mut directory = (tags.len() as u16).to_be_bytes().to_vec();
+        for (tag, values) in tags {
+            let (kind, value) = match **values {
+                [short @ ..=0xFFFF] => (Type::SHORT, short << 16),
+                [long] => (Type::LONG, long),
+                _ => (Type::LONG, file.len() as u32),
+            };
+            file.extend(values.iter().flat_map(|value| value.to_be_bytes()));
+            directory.extend([tag, kind.to_u16()].map(u16::to_be_bytes).concat());
+            directory.extend([values.len() as u32, value].map(u32::to_be_bytes).concat());
+        }
+        let start = file.len() as u32;
+        file[link..][..4].copy_from_slice(&start.to_be_bytes());
+        file.extend(directory);
+        link = file.len();
+        file.extend([0; 4]);
+    }
+    file
+}
+
+fn file(width: u32, height: u32, tags: Tags, chunks: &[&[u8]]) -> Vec<u8> {
+    pages(width, height, &[tags], chunks)
+}
+
+#[test]
+fn big_endian_planes_are_interleaved() {
+    let tags: Tags = &[(BitsPerSample, &[16]), (SamplesPerPixel, &[2]), (PlanarConfiguration, &[2])];
+    let file = file(2, 1, tags, &[&[1, 0, 0, 2], &[0, 3, 0, 4]]);
+    assert_eq!(read(&file).unwrap(), picture("u16x2", 2, &[256u16, 3, 2, 4]));
+}
+
+#[test]
+fn planar_tiles_lose_their_padding() {
+    let tags: Tags =
+        &[(SamplesPerPixel, &[2]), (PlanarConfiguration, &[2]), (TileWidth, &[2]), (TileLength, &[2])];
+    let file = file(3, 1, tags, &[&[1, 3, 9, 9], &[5, 9, 9, 9], &[2, 4, 9, 9], &[6, 9, 9, 9]]);
+    assert_eq!(read(&file).unwrap(), picture("u8x2", 3, &[1u8, 2, 3, 4, 5, 6]));
+}
+
+#[test]
+fn lzw_tiles_with_long_runs_of_padding_are_read() {
+    let mut tile = [[0u8; 32]; 16];
+    tile[..5].iter_mut().for_each(|row| row[..13].fill(9));
+    let mut compressed = Vec::new();
+    Lzw.write_to(&mut compressed, tile.as_flattened()).unwrap();
+    let tags: Tags = &[(Compression, &[5]), (TileWidth, &[32]), (TileLength, &[16])];
+    let expected = picture("u8x1", 13, &tile.map(|row| [row[0]; 13]));
+    assert_eq!(read(&file(13, 16, tags, &[&compressed])).unwrap(), expected);
+}
+
+#[test]
+fn min_is_white_is_inverted_except_for_alpha() {
+    let tags: Tags = &[(PhotometricInterpretation, &[0]), (SamplesPerPixel, &[2]), (ExtraSamples, &[2])];
+    assert_eq!(read(&file(1, 1, tags, &[&[5, 7]])).unwrap(), picture("u8x2", 1, &[250u8, 7]));
+}
+
+#[test]
+fn bilevel_rows_are_read_in_either_bit_order() {
+    for (order, bits) in [(1, [0b1000_0000, 0b0110_0000]), (2, [0b001, 0b110])] {
+        let tags: Tags = &[(PhotometricInterpretation, &[0]), (BitsPerSample, &[1]), (FillOrder, &[order])];
+        assert_eq!(
+            read(&file(3, 2, tags, &[&bits])).unwrap(),
+            picture("u8x1", 3, &[0u8, 255, 255, 255, 0, 0])
+        );
+    }
+}
+
+#[test]
+fn a_palette_gives_the_depth_that_it_needs() {
+    let with_palette = |map: [u32; 6]| {
+        let tags: Tags = &[(PhotometricInterpretation, &[3]), (BitsPerSample, &[1]), (ColorMap, &map)];
+        read(&file(2, 1, tags, &[&[0b1000_0000]])).unwrap()
+    };
+    for factor in [1, 256, 257] {
+        let map = [1, 2, 3, 4, 5, 255].map(|entry| entry * factor);
+        assert_eq!(with_palette(map), picture("u8x3", 2, &[2u8, 4, 255, 1, 3, 5]));
+    }
+    assert_eq!(with_palette([1, 2, 3, 4, 5, 1000]), picture("u16x3", 2, &[2u16, 4, 1000, 1, 3, 5]));
+}
+
+#[test]
+fn associated_alpha_is_made_straight_and_an_unnamed_channel_is_kept() {
+    for (extra, expected) in [(1, [255u8, 50, 0, 51]), (0, [51, 10, 0, 51])] {
+        let tags: Tags =
+            &[(PhotometricInterpretation, &[2]), (SamplesPerPixel, &[4]), (ExtraSamples, &[extra])];
+        assert_eq!(read(&file(1, 1, tags, &[&[51, 10, 0, 51]])).unwrap(), picture("u8x4", 1, &expected));
+    }
+}
+
+#[test]
+fn every_orientation_is_applied() {
+    let upright: [(usize, [u8; 6]); 8] = [
+        (3, [1, 2, 3, 4, 5, 6]),
+        (3, [3, 2, 1, 6, 5, 4]),
+        (3, [6, 5, 4, 3, 2, 1]),
+        (3, [4, 5, 6, 1, 2, 3]),
+        (2, [1, 4, 2, 5, 3, 6]),
+        (2, [4, 1, 5, 2, 6, 3]),
+        (2, [6, 3, 5, 2, 4, 1]),
+        (2, [3, 6, 2, 5, 1, 4]),
+    ];
+    for (orientation, (width, samples)) in (1..).zip(upright) {
+        let file = file(3, 2, &[(Orientation, &[orientation])], &[&[1, 2, 3, 4, 5, 6]]);
+        assert_eq!(read(&file).unwrap(), picture("u8x1", width, &samples), "{orientation}");
+    }
+}
+
+#[test]
+fn a_stack_is_refused_but_a_thumbnail_is_not_a_page() {
+    let thumbnail: Tags = &[(NewSubfileType, &[1])];
+    assert_refused(&pages(1, 1, &[&[], &[], &[]], &[&[7]]), "3 pages");
+    assert_refused(&pages(1, 1, &[thumbnail, &[]], &[&[7]]), "preview");
+    assert_eq!(read(&pages(1, 1, &[&[], thumbnail], &[&[7]])).unwrap(), picture("u8x1", 1, &[7u8]));
+}
+
+#[test]
+fn what_cannot_be_read_right_is_refused() {
+    let cases: [(Tags, &str); 10] = [
+        (&[(Unknown(32997), &[2])], "stack"),
+        (&[(PhotometricInterpretation, &[5]), (SamplesPerPixel, &[4])], "CMYK"),
+        (&[(SamplesPerPixel, &[5])], "5 channels"),
+        (&[(BitsPerSample, &[64]), (SampleFormat, &[3])], "64-bit floats"),
+        (&[(BitsPerSample, &[32])], "32-bit unsigned"),
+        (&[(Compression, &[34712])], "LZW or Deflate"),
+        (&[(StripByteCounts, &[0])], "sparse"),
+        (&[(StripByteCounts, &[1000])], "cut short"),
+        (&[(ImageWidth, &[0])], "damaged"),
+        (&[(ImageWidth, &[1 << 30]), (ImageLength, &[1 << 30])], "limit of 64 GiB"),
+    ];
+    for (tags, cause) in cases {
+        assert_refused(&file(1, 1, tags, &[&[0; 8]]), cause);
+    }
+}
