@@ -77,7 +77,7 @@ impl Graph {
         values[values.len() - 1] = high;
     }
 
-    /// Drops what no output needs, and folds `min(min(a, b), c)` into one node where that saves the inner one.
+    /// Drops what no output needs, and folds `min(min(a, b), c)` into one node if that saves the inner one.
     pub fn finish(self, outputs: Vec<Output>) -> Network {
         let mut nodes = self.nodes;
         let mut uses = count_uses(&nodes, &outputs);
@@ -108,7 +108,8 @@ fn evaluation_order(nodes: &[Node], uses: &[u32], outputs: &[Output]) -> Vec<Val
             order.push(value);
         }
     }
-    let is_eager = |&value: &Value| uses[value] > 0 && !matches!(nodes[value].operation, Operation::FromLane(_));
+    let is_eager =
+        |&value: &Value| uses[value] > 0 && !matches!(nodes[value].operation, Operation::FromLane(_));
     let (mut placed, mut order) = (vec![false; nodes.len()], Vec::new());
     for value in (0..nodes.len()).filter(is_eager).chain(outputs.iter().map(|output| output.value)) {
         place(value, nodes, &mut placed, &mut order);

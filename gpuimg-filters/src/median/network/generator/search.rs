@@ -1,4 +1,4 @@
-//! Improves a plan by simulated annealing on its instruction count.
+//! Improves a plan by random changes to its rules, keeping each that adds no instructions.
 //!
 //! The kernel cache is keyed by the generated text, so the search is seeded and uses only integers.
 
@@ -9,44 +9,44 @@ use super::merge::Merger;
 use super::plan::{Plan, Position, Recut, Rule, Source, can_peel};
 use super::rectangle::{Rectangle, X, Y};
 
+/// Seeds mostly differ by a percent or two. This one does well on the square windows.
+const SEED: u64 = 2;
+
 pub(super) fn cheapest_plan(shape: Shape, merger: &mut Merger) -> Plan {
     let mut estimator = Estimator::new(shape, merger);
-    let mut rng = Rng::with_seed(0);
+    let mut rng = Rng::with_seed(SEED);
     // Blocks start either with the lane's own columns or with the core that its outputs share.
     let origins = [shape.own_column(), shape.window_width.min(shape.tile_width) - 1];
-    let annealed = origins.map(|origin| anneal(Plan::hierarchical(shape, origin), &mut estimator, &mut rng));
-    let [first, second] = annealed;
-    if second.0 < first.0 { second.1 } else { first.1 }
+    let [(first_cost, first), (second_cost, second)] =
+        origins.map(|origin| improve(Plan::hierarchical(shape, origin), &mut estimator, &mut rng));
+    if second_cost < first_cost { second } else { first }
 }
 
-fn anneal(mut plan: Plan, estimator: &mut Estimator, rng: &mut Rng) -> (u32, Plan) {
-    let steps = 2000u32;
-    let heat = 20u32;
+/// The cost and the plan that the search ends with.
+fn improve(mut plan: Plan, estimator: &mut Estimator, rng: &mut Rng) -> (u32, Plan) {
     let mut cost = estimator.cost(&plan);
     let mut sizes = estimator.sizes.clone();
-    let mut best = (cost, plan.clone());
     if sizes.is_empty() {
-        return best;
+        return (cost, plan);
     }
-    for steps_left in (0..steps).rev() {
+    // Larger windows have more rules to get right. Many more steps, or annealing, gain under one percent.
+    let steps = 100 + 5 * plan.shape.window_width * plan.shape.window_height;
+    for _ in 0..steps {
         let mut trial = plan.clone();
         for _ in 0..pick(rng, &[1, 1, 2]) {
             let size = pick(rng, &sizes);
             trial.set_rule(size, mutated(trial.rule(size), plan.shape, size, rng));
         }
-        let tolerance = (u64::from(cost * heat) * u64::from(steps_left) / u64::from(steps) / 1000) as u32;
         let trial_cost = estimator.cost(&trial);
-        if trial_cost <= cost + rng.u32(0..=tolerance) {
+        if trial_cost <= cost {
             (plan, cost) = (trial, trial_cost);
             sizes.clone_from(&estimator.sizes);
-            if cost < best.0 {
-                best = (cost, plan.clone());
-            }
         }
     }
-    best
+    (cost, plan)
 }
 
+/// The rule for `size` with another anchor, another recut, or another cut altogether.
 fn mutated(mut rule: Rule, shape: Shape, size: [usize; 2], rng: &mut Rng) -> Rule {
     if size[X] > 1 && rng.u32(0..5) == 0 {
         // No column is further from the anchor than the halo reaches.

@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{Shape, generate};
+use super::graph::{Graph, Operation, Output};
+use super::merge::{Merger, Problem};
+use super::{Shape, emit, generate};
 
 const SUM_PERCENT: u32 = 30;
 
@@ -94,17 +96,94 @@ fn check_against_sort(shape: Shape, rng: &mut Rng) {
     }
 }
 
-#[test]
-fn every_window_gives_medians() {
+/// Checks every odd window, each with the next of `tiles`.
+fn check_every_window(tiles: &[[usize; 2]]) {
     let mut rng = Rng::with_seed(1);
-    let mut other_tiles =
-        [[4, 1], [4, 4], [8, 1], [8, 2], [8, 4], [16, 1], [16, 2], [16, 4], [2, 2]].into_iter().cycle();
-    for width in (1..=15).step_by(2) {
-        for height in (1..=15).step_by(2) {
-            for tile in [[4, 2], other_tiles.next().unwrap()] {
-                check_against_sort(shape([width, height], tile), &mut rng);
+    let sides = || (1..=15).step_by(2);
+    let windows = sides().flat_map(|width| sides().map(move |height| [width, height]));
+    for (window, &tile) in windows.zip(tiles.iter().cycle()) {
+        check_against_sort(shape(window, tile), &mut rng);
+    }
+}
+
+#[test]
+fn every_window_gives_medians_in_the_usual_tile() {
+    check_every_window(&[[4, 2]]);
+}
+
+#[test]
+fn every_window_gives_medians_in_other_tiles() {
+    check_every_window(&[[2, 2], [4, 1], [4, 4], [8, 1], [8, 2], [16, 1], [8, 4], [16, 2], [16, 4]]);
+}
+
+/// By the zero-one principle, a merge that is right for all lists of zeros and ones is right for any lists.
+#[test]
+fn merges_are_right_for_all_zeros_and_ones() {
+    let mut merger = Merger::default();
+    for lengths in [[1, 1, 1], [5, 2, 0], [3, 3, 3], [2, 7, 4], [9, 9, 0], [6, 5, 6], [8, 1, 1]] {
+        let total: usize = lengths.iter().sum();
+        for (start, end) in (0..total).flat_map(|start| (start + 1..=total).map(move |end| (start, end))) {
+            let mut graph = Graph::default();
+            // Each list is a row of the image.
+            let lists: [Vec<_>; 3] = std::array::from_fn(|y| {
+                (0..lengths[y]).map(|x| graph.add(Operation::Input { x, y }, &[])).collect()
+            });
+            let merged = merger.merge(
+                &mut graph,
+                Problem { lengths, start, end },
+                lists.each_ref().map(Vec::as_slice),
+            );
+            let outputs =
+                merged.into_iter().enumerate().map(|(x, value)| Output { x, y: 0, value }).collect();
+            let text = emit::statements(&graph.finish(outputs), SUM_PERCENT);
+            let statements = parse(&text);
+            let [a, b, c] = lengths;
+            for zeros in (0..=a).flat_map(|a| (0..=b).flat_map(move |b| (0..=c).map(move |c| [a, b, c]))) {
+                let image = zeros.map(|zeros| (0..total).map(|x| u32::from(x >= zeros)).collect());
+                let expected: Vec<_> =
+                    (start..end).map(|rank| Some(u32::from(rank >= zeros.iter().sum()))).collect();
+                assert_eq!(run(&statements, shape([1, 3], [total, 1]), &image)[..end - start], expected);
             }
         }
+    }
+}
+
+/// The min/max slots that a text takes, counting a sum as what it replaces.
+fn operation_count(text: &str) -> usize {
+    text.matches("= min").count()
+        + text.matches("= max").count()
+        + text.matches("other(").count()
+        + 2 * text.matches("mid(").count()
+}
+
+#[test]
+fn square_windows_stay_within_their_instruction_counts() {
+    // The side, and the operations and shuffles for a tile of eight outputs.
+    let ceilings = [
+        (3, 100, 12),
+        (5, 338, 30),
+        (7, 670, 64),
+        (9, 1071, 110),
+        (11, 1520, 168),
+        (13, 2146, 210),
+        (15, 2686, 256),
+    ];
+    for (side, operations, shuffles) in ceilings {
+        let text = generate(shape([side, side], [4, 2]), SUM_PERCENT);
+        let counts = (operation_count(&text), text.matches("from_lane").count());
+        assert!(counts.0 <= operations && counts.1 <= shuffles, "{side}x{side} takes {counts:?}");
+    }
+}
+
+#[test]
+fn the_share_of_sums_is_as_asked() {
+    for percent in [0, 15, 30] {
+        let text = generate(shape([9, 9], [4, 2]), percent);
+        let sums = text.matches("sums.other").count() + 2 * text.matches("sums.mid").count();
+        assert!(
+            (100 * sums).abs_diff(percent as usize * operation_count(&text)) <= 2 * operation_count(&text)
+        );
+        assert_eq!(sums == 0, percent == 0);
     }
 }
 

@@ -5,7 +5,7 @@
 //!
 //! - Two lists are dealt in opposite directions, so the numbers differ by at most one. Sorting each row
 //!   sorts the table.
-//! - Three lists start on successive strands, so the numbers can also be like (2, 1, 0). It remains to
+//! - Three lists start on one of three strands each, so the numbers can also be like (2, 1, 0). It remains to
 //!   exchange the end of each sorted row with the start of the next.
 //!
 //! Three strands pay because sorting three values takes four operations rather than six.
@@ -14,8 +14,6 @@ use std::ops::Range;
 
 use super::super::graph::{Graph, Operation, Value};
 use super::{MAX_LISTS, Merger, Problem};
-
-const MAX_STRANDS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub struct Interleave {
@@ -36,6 +34,7 @@ const FOR_TWO_LISTS: &[Interleave] = &[
     option(3, [0, 2, 0]),
 ];
 
+/// Padding the first list too would only repeat these with the strands renamed.
 const FOR_THREE_LISTS: &[Interleave] = &[
     option(3, [0, 0, 0]),
     option(3, [0, 0, 1]),
@@ -46,14 +45,6 @@ const FOR_THREE_LISTS: &[Interleave] = &[
     option(3, [0, 2, 0]),
     option(3, [0, 2, 1]),
     option(3, [0, 2, 2]),
-    option(2, [0, 0, 0]),
-    option(2, [0, 0, 1]),
-    option(2, [0, 1, 0]),
-    option(2, [0, 1, 1]),
-    option(2, [1, 0, 0]),
-    option(2, [1, 0, 1]),
-    option(2, [1, 1, 0]),
-    option(2, [1, 1, 1]),
 ];
 
 impl Interleave {
@@ -65,7 +56,7 @@ impl Interleave {
     pub fn cost(self, merger: &mut Merger, problem: Problem) -> Option<u32> {
         match self.strands {
             2 => Table::<2>::new(self.padding, problem).cost(merger, problem),
-            _ => Table::<MAX_STRANDS>::new(self.padding, problem).cost(merger, problem),
+            _ => Table::<3>::new(self.padding, problem).cost(merger, problem),
         }
     }
 
@@ -78,7 +69,7 @@ impl Interleave {
     ) -> Vec<Value> {
         match self.strands {
             2 => Table::<2>::new(self.padding, problem).merge(merger, graph, lists),
-            _ => Table::<MAX_STRANDS>::new(self.padding, problem).merge(merger, graph, lists),
+            _ => Table::<3>::new(self.padding, problem).merge(merger, graph, lists),
         }
     }
 }
@@ -109,6 +100,7 @@ impl<const STRANDS: usize> Table<STRANDS> {
             let mut strand = Strand::default();
             for (list, padding) in padding.into_iter().enumerate() {
                 let backwards = !three_lists && list == 1;
+                // This strand's place in each round of the deal.
                 let turn = if backwards { STRANDS - 1 - index } else { (index + STRANDS - list) % STRANDS };
                 let first = (turn + STRANDS - padding) % STRANDS;
                 strand.firsts[list] = first;
@@ -166,7 +158,7 @@ impl<const STRANDS: usize> Table<STRANDS> {
         let rows = Self::rows_of(&needed);
         let merges: u32 = self.strands.iter().map(|strand| merger.cost(strand.problem(&rows))).sum();
         let row_cost = |row| self.row_cost(row, &needed);
-        // Only the first two and last two rows can hold padding or unwanted cells, or border on padding.
+        // Only the three rows at each end can be touched by padding or by the limits of the wanted ranks.
         let finish = match rows.len() {
             ..=6 => rows.map(row_cost).sum(),
             count => {

@@ -14,6 +14,9 @@ use super::graph::{Graph, Value};
 use interleave::Interleave;
 pub(super) use problem::{MAX_LISTS, Problem};
 
+/// Splitting larger merges too gains little, and makes the search several times slower.
+const MOST_RANKS_TO_SPLIT: usize = 16;
+
 #[derive(Clone, Copy)]
 enum Method {
     /// There is one list, which is the answer.
@@ -47,7 +50,9 @@ impl Merger {
             Method::Copy => lists[0].to_vec(),
             Method::OneRank => vec![one_rank::select(graph, lists[0], lists[1], problem.start)],
             Method::Interleave(interleave) => interleave.merge(self, graph, problem, lists),
-            Method::Split(rank) => problem.split(rank).into_iter().flat_map(|half| self.merge(graph, half, lists)).collect(),
+            Method::Split(rank) => {
+                problem.split(rank).into_iter().flat_map(|half| self.merge(graph, half, lists)).collect()
+            }
             Method::Postpone(last) => {
                 let (pair, rest) = problem.postpone(last);
                 let merged = self.merge(graph, pair, [lists[(last + 1) % 3], lists[(last + 2) % 3], &[]]);
@@ -84,10 +89,10 @@ impl Merger {
                 consider(cost, Method::Interleave(interleave));
             }
         }
-        // The halves of a split repeat each other's work, so it pays only for a few ranks.
-        if (2..=4).contains(&problem.wanted()) {
-            for rank in problem.start + 1..problem.end {
-                consider(problem.split(rank).into_iter().map(|half| self.cost(half)).sum(), Method::Split(rank));
+        if problem.list_count() == 2 && problem.wanted() <= MOST_RANKS_TO_SPLIT {
+            for rank in [problem.start + 1, problem.end - 1] {
+                let [below, above] = problem.split(rank);
+                consider(self.cost(below) + self.cost(above), Method::Split(rank));
             }
         }
         self.cheapest.insert(problem.key(), best);

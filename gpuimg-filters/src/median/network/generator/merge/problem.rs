@@ -63,6 +63,7 @@ impl Problem {
         (pair, Self { lengths, start: self.start - start, end: self.end - start })
     }
 
+    /// All the fields in one word, for a quick look-up.
     pub fn key(self) -> u64 {
         let [a, b, c] = self.lengths;
         [a, b, c, self.start, self.end].iter().fold(0, |key, &field| key << 12 | field as u64)
