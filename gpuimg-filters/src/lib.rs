@@ -1,1 +1,28 @@
-//! Operations.
+//! Exact, fast image operations for gpuimg.
+//!
+//! An operation is a small value with a checked constructor. `apply` returns a new image and `apply_into`
+//! writes to a view; both only queue work. One operation can serve any number of threads and streams.
+//!
+//! ```
+//! use gpuimg_core::{Device, Image};
+//! use gpuimg_filters::Median;
+//!
+//! let stream = Device::best()?.stream()?;
+//! let image = Image::from_pixels(&stream, 3, 3, &[1u8, 2, 3, 4, 5, 6, 7, 8, 9])?;
+//! let filtered = Median::new(3)?.apply(&stream, &image)?;
+//! assert_eq!(filtered.to_vec(&stream)?, [2, 3, 3, 4, 5, 6, 7, 7, 8]);
+//! # Ok::<(), gpuimg_core::Error>(())
+//! ```
+
+mod median;
+mod step;
+mod window;
+
+pub use crate::median::Median;
+pub use crate::step::{Step, StepHelp};
+pub use crate::window::Window;
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -1,1 +1,6 @@
-//! Reference code.
+//! Plain reference code, and the host images that it works on. The suite and the benchmark check against it.
+
+mod raster;
+pub mod reference;
+
+pub use raster::{Pattern, Raster};

@@ -1,0 +1,70 @@
+// Names and small helpers that all device code shares.
+#pragma once
+
+#define GPUIMG_FN __device__ __forceinline__
+
+// The host's compiler gets no hints: it needs no registers, and unrolling would slow its builds.
+#ifdef GPUIMG_HOST
+#define GPUIMG_UNROLL
+#define GPUIMG_NO_UNROLL
+#else
+#define GPUIMG_UNROLL _Pragma("unroll")
+#define GPUIMG_NO_UNROLL _Pragma("unroll 1")
+#endif
+
+// A fully unrolled loop, which keeps the arrays that it indexes in registers.
+#define GPUIMG_FOR(i, count) GPUIMG_UNROLL for (int i = 0; i < (count); i++)
+
+namespace gpuimg {
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using i16 = short;
+using u32 = unsigned;
+using u64 = unsigned long long;
+using f32 = float;
+struct f16 {
+    u16 bits;
+};
+
+template <class A, class B> constexpr bool is_same = false;
+template <class A> constexpr bool is_same<A, A> = true;
+
+template <int BYTES> struct UnsignedOf { using Type = u32; };
+template <> struct UnsignedOf<1> { using Type = u8; };
+template <> struct UnsignedOf<2> { using Type = u16; };
+// The unsigned integer that holds a sample's bits.
+template <class Sample> using Bits = typename UnsignedOf<sizeof(Sample)>::Type;
+
+constexpr u32 ALL_LANES = ~0u;
+
+__host__ __device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
+
+// How far a pointer lies past a multiple of ALIGNMENT.
+template <int ALIGNMENT> GPUIMG_FN int misalignment(const void* pointer) { return int(u32(u64(pointer)) % ALIGNMENT); }
+
+// a * b + c, as one instruction that the compiler does not rearrange.
+GPUIMG_FN u32 multiply_add(u32 a, u32 b, u32 c) {
+#ifdef GPUIMG_HOST
+    return a * b + c;
+#else
+    u32 result;
+    asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(c));
+    return result;
+#endif
+}
+
+// This block's row in a launch shaped by LaunchShape::tiles.
+GPUIMG_FN int tile_row() { return blockIdx.z * gridDim.y + blockIdx.y; }
+
+// The block's dynamic shared memory, aligned to 16 bytes.
+template <class T> GPUIMG_FN T* dynamic_shared() {
+#ifdef GPUIMG_HOST
+    return (T*)gpuimg_host::context->dynamic_shared;
+#else
+    extern __shared__ uint4 gpuimg_dynamic_shared[];
+    return (T*)gpuimg_dynamic_shared;
+#endif
+}
+
+}  // namespace gpuimg

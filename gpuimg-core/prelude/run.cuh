@@ -1,0 +1,60 @@
+// A run: neighbouring pixels of one row, held in registers just as they lie in memory.
+#pragma once
+#include "gpuimg/base.cuh"
+
+namespace gpuimg {
+
+// WORDS registers that move in one instruction.
+template <int WORDS> struct alignas(4 * WORDS) Vector {
+    u32 words[WORDS];
+};
+
+template <class Sample_, int CHANNELS_, int PIXELS_> struct Run {
+    using Sample = Sample_;
+    static constexpr int CHANNELS = CHANNELS_, PIXELS = PIXELS_, SAMPLES = CHANNELS * PIXELS;
+    static constexpr int PIXEL_BYTES = CHANNELS * sizeof(Sample), BYTES = PIXELS * PIXEL_BYTES, WORDS = BYTES / 4;
+    // The widest access that runs laid end to end allow.
+    static constexpr int ALIGNMENT = BYTES % 16 == 0 ? 16 : BYTES % 8 == 0 ? 8 : 4;
+    using Unit = Vector<ALIGNMENT / 4>;
+    static_assert(BYTES % 4 == 0 && 32 % PIXELS == 0, "a run is whole words, and its length divides a warp");
+
+    alignas(ALIGNMENT) u32 words[WORDS];
+
+    // From an address that is a multiple of ALIGNMENT.
+    static GPUIMG_FN Run load(const void* from) {
+        Run run;
+        GPUIMG_FOR(i, BYTES / ALIGNMENT) {
+            const Unit unit = ((const Unit*)from)[i];
+            GPUIMG_FOR(j, ALIGNMENT / 4) run.words[i * (ALIGNMENT / 4) + j] = unit.words[j];
+        }
+        return run;
+    }
+
+    // From any sample's address. It reads whole words, so up to 3 bytes before the run and 4 after.
+    static GPUIMG_FN Run load_unaligned(const u8* from) {
+        const int skew = sizeof(Sample) == 4 ? 0 : misalignment<4>(from);
+        const u32* const aligned = (const u32*)(from - skew);
+        Run run;
+        GPUIMG_FOR(i, WORDS) run.words[i] = sizeof(Sample) == 4 ? aligned[i] : __funnelshift_r(aligned[i], aligned[i + 1], 8 * skew);
+        return run;
+    }
+
+    // To an address that is a multiple of ALIGNMENT.
+    GPUIMG_FN void store(void* to) const {
+        GPUIMG_FOR(i, BYTES / ALIGNMENT) {
+            Unit unit;
+            GPUIMG_FOR(j, ALIGNMENT / 4) unit.words[j] = words[i * (ALIGNMENT / 4) + j];
+            ((Unit*)to)[i] = unit;
+        }
+    }
+
+    // One pixel, given as each channel's bits, repeated.
+    static GPUIMG_FN Run repeat(const u32 (&pixel)[4]) {
+        constexpr int PER_WORD = 4 / sizeof(Sample);
+        Run run = {};
+        GPUIMG_FOR(i, SAMPLES) run.words[i / PER_WORD] |= pixel[i % CHANNELS] << 8 * sizeof(Sample) * (i % PER_WORD);
+        return run;
+    }
+};
+
+}  // namespace gpuimg

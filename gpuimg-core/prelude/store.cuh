@@ -1,0 +1,58 @@
+// The sink: a warp writes rows of runs to a view of any size and alignment.
+//
+// Runs that are one aligned vector each go straight out. Others pass through shared memory, so that the
+// warp still writes neighbouring aligned words. Nothing outside the view is written.
+#pragma once
+#include "gpuimg/plane.cuh"
+#include "gpuimg/run.cuh"
+
+namespace gpuimg {
+
+// The warp copies `bytes`, at most MOST_BYTES, to any address. The word after them in `from` is readable.
+template <int MOST_BYTES> GPUIMG_FN void copy_to_unaligned(u8* to, const u32* from, int bytes) {
+    const int lane = threadIdx.x;
+    const int head = min(-misalignment<4>(to) & 3, bytes), words = (bytes - head) >> 2;
+    GPUIMG_FOR(step, ceil_div(MOST_BYTES, 128)) {
+        const int word = 32 * step + lane;
+        if (word < words) ((u32*)(to + head))[word] = __funnelshift_r(from[word], from[word + 1], 8 * head);
+    }
+    // The bytes before and after the whole words, one to a lane.
+    const int stray = lane < head ? lane : lane + 4 * words;
+    if (stray < bytes) to[stray] = ((const u8*)from)[stray];
+}
+
+// Writes the runs of all but the HALO lanes at each end, side by side from column `x`, a multiple of the
+// run's length inside the view. Run i goes to row `row_of(i)`, unless that is below the view.
+// All lanes call it, in a block of 32 by WARPS threads.
+template <int WARPS, int HALO, class R, int ROWS, class RowOf>
+GPUIMG_FN void store_runs(const R (&runs)[ROWS], const Plane& dst, int x, RowOf row_of) {
+    using Unit = typename R::Unit;
+    constexpr int MOST_BYTES = (32 - 2 * HALO) * R::BYTES;
+    const int lane = threadIdx.x;
+    const int bytes = min(MOST_BYTES, (dst.width - x) * R::PIXEL_BYTES), units = u32(bytes) / R::ALIGNMENT;
+    const bool in_units = dst.rows_aligned<R::ALIGNMENT>() && bytes % R::ALIGNMENT == 0;
+    u8* const left = dst.data + x * R::PIXEL_BYTES;
+    const auto offset = [&](int run) { return u64(u32(row_of(run))) * dst.pitch; };
+
+    if (R::BYTES == R::ALIGNMENT && in_units) {
+        u8* const mine = left + (lane - HALO) * R::BYTES;
+        if (u32(lane - HALO) < u32(units)) GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) runs[i].store(mine + offset(i));
+        return;
+    }
+
+    __shared__ R scratch[WARPS][ROWS][32 + (HALO == 0)];
+    auto& staged = scratch[threadIdx.y];
+    GPUIMG_FOR(i, ROWS) runs[i].store(&staged[i][lane]);
+    __syncwarp();
+    if (in_units) {
+        GPUIMG_FOR(i, ROWS) GPUIMG_FOR(step, ceil_div(MOST_BYTES, 32 * R::ALIGNMENT)) {
+            const int unit = 32 * step + lane;
+            if (row_of(i) < dst.height && unit < units) ((Unit*)(left + offset(i)))[unit] = ((const Unit*)&staged[i][HALO])[unit];
+        }
+    } else {
+        GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) copy_to_unaligned<MOST_BYTES>(left + offset(i), (const u32*)&staged[i][HALO], bytes);
+    }
+    __syncwarp();
+}
+
+}  // namespace gpuimg

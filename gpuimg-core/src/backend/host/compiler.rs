@@ -1,0 +1,148 @@
+//! Building a kernel for the host with the system's C++ compiler.
+
+use std::path::Path;
+use std::{fs, io};
+
+use crate::image::POISON;
+use crate::kernel::{Compiler, Source};
+use crate::{Error, Result};
+
+const SUPPORT: [(&str, &str); 4] = [
+    ("entry.cpp", include_str!("include/entry.cpp")),
+    ("context.h", include_str!("include/context.h")),
+    ("builtins.h", include_str!("include/builtins.h")),
+    ("checks.h", include_str!("include/checks.h")),
+];
+
+const FLAGS: &[&str] = &[
+    "-std=c++17",
+    "-O1",
+    "-shared",
+    "-fPIC",
+    "-s",
+    "-w",
+    "-fmax-errors=8",
+    "-fno-exceptions",
+    // Otherwise GCC merges the shared arrays of templates across loaded kernels.
+    "-fvisibility=hidden",
+    // Device code reads memory through whichever type suits, and its integers wrap.
+    "-fno-strict-aliasing",
+    "-fwrapv",
+    // No implicit FMA, as with NVRTC.
+    "-ffp-contract=off",
+];
+
+/// Instruments every access, but links none of the sanitizers' run times: `checks.h` has the hooks.
+const CHECK_FLAGS: &[&str] =
+    &["-fsanitize=kernel-address,alignment,bounds", "-nodefaultlibs", "-lm", "-lc", "-lgcc"];
+const GCC_CHECK_FLAGS: &[&str] =
+    &["--param=asan-instrumentation-with-call-threshold=0", "--param=asan-stack=0", "--param=asan-globals=0"];
+const CLANG_CHECK_FLAGS: &[&str] = &[
+    "-mllvm",
+    "-asan-instrumentation-with-call-threshold=0",
+    "-mllvm",
+    "-asan-stack=0",
+    "-mllvm",
+    "-asan-globals=0",
+];
+
+pub(super) struct HostCompiler {
+    tool: cc::Tool,
+    version: String,
+    flags: Vec<String>,
+}
+
+impl HostCompiler {
+    /// The compiler that `CXX` names, or the system's own.
+    pub fn find(checking: bool) -> Result<Self> {
+        let missing = |cause: String| {
+            Error::NoCompiler(format!(
+                "the host device needs a C++ compiler and {cause}: install g++ or clang++, or set CXX to one of them"
+            ))
+        };
+        let target = env!("GPUIMG_TARGET");
+        let mut build = cc::Build::new();
+        build
+            .cpp(true)
+            .target(target)
+            .host(target)
+            .opt_level(1)
+            .debug(false)
+            .no_default_flags(true)
+            .warnings(false);
+        build.cargo_metadata(false).cargo_warnings(false).emit_rerun_if_env_changed(false);
+        let tool = build.try_get_compiler().map_err(|error| missing(format!("found none ({error})")))?;
+        let name = tool.path().display();
+        let output = tool
+            .to_command()
+            .arg("--version")
+            .output()
+            .map_err(|error| missing(format!("cannot run {name} ({error})")))?;
+        if tool.is_like_msvc() || !output.status.success() {
+            return Err(missing(format!("{name} is neither GCC nor Clang")));
+        }
+        let version = String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned();
+
+        let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.into()).collect();
+        if checking {
+            let own = if tool.is_like_clang() { CLANG_CHECK_FLAGS } else { GCC_CHECK_FLAGS };
+            flags.extend(CHECK_FLAGS.iter().chain(own).map(|&flag| flag.into()));
+            flags.push(format!("-DGPUIMG_POISON={POISON}"));
+        }
+        Ok(Self { tool, version, flags })
+    }
+
+    /// The library's bytes, or the compiler's messages.
+    fn build(&self, source: &Source) -> io::Result<Result<Vec<u8>, String>> {
+        let folder = tempfile::Builder::new().prefix("gpuimg-").tempdir()?;
+        let (support, sources) = (folder.path().join("support"), folder.path().join("source"));
+        write_files(&support, SUPPORT)?;
+        write_files(&sources, source.headers().chain([(source.name(), source.text())]))?;
+        let library = folder.path().join("kernel").with_extension(std::env::consts::DLL_EXTENSION);
+
+        let mut command = self.tool.to_command();
+        command
+            .current_dir(&sources)
+            .arg(support.join("entry.cpp"))
+            .args(["-I.", "-o"])
+            .arg(&library)
+            .args(&self.flags);
+        command
+            .arg(format!("-DGPUIMG_SOURCE=<{}>", source.name()))
+            .arg(format!("-DGPUIMG_ENTRY={}", source.entry()));
+        let output = command.args(source.define_options()).output()?;
+        if output.status.success() {
+            fs::read(library).map(Ok)
+        } else {
+            Ok(Err(String::from_utf8_lossy(&output.stderr).into_owned()))
+        }
+    }
+}
+
+impl Compiler for HostCompiler {
+    fn description(&self) -> String {
+        self.version.clone()
+    }
+
+    fn fingerprint(&self) -> String {
+        format!(
+            "{:?}",
+            (env!("GPUIMG_TARGET"), self.tool.path(), self.tool.args(), &self.version, &self.flags, SUPPORT)
+        )
+    }
+
+    fn compile(&self, source: &Source) -> Result<Vec<u8>> {
+        let built = self
+            .build(source)
+            .map_err(Error::during("building a host kernel in the temporary folder (TMPDIR)"))?;
+        built.map_err(|log| Error::Compile { name: source.name().into(), log })
+    }
+}
+
+fn write_files<'a>(root: &Path, files: impl IntoIterator<Item = (&'a str, &'a str)>) -> io::Result<()> {
+    files.into_iter().try_for_each(|(name, text)| {
+        let path = root.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(root))?;
+        fs::write(path, text)
+    })
+}

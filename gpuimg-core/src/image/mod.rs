@@ -1,0 +1,196 @@
+//! Images on a device and in pinned host memory, and views of them.
+
+#[cfg(feature = "image")]
+mod buffers;
+mod layout;
+mod pinned;
+mod view;
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use self::layout::layout_accessors;
+pub use self::layout::{Layout, Rect};
+pub use self::pinned::PinnedImage;
+pub use self::view::{View, ViewMut};
+use crate::backend::Space;
+use crate::memory::Memory;
+use crate::stream::Fencing;
+use crate::{Device, Dynamic, Error, Format, Pixel, Result, Selector, Stream};
+
+/// What the checking device writes into memory that nobody has written yet.
+pub(crate) const POISON: u8 = 0xCD;
+
+/// A pitched image in device memory. It may be dropped while work on it is still queued.
+///
+/// `P` is a [`Pixel`] type, or [`Dynamic`] where the format is known only at run time.
+/// Constructors fail with [`Error::Invalid`] for a size past [`Layout`]'s limits, or [`Error::OutOfMemory`].
+pub struct Image<P = Dynamic> {
+    memory: Memory,
+    layout: Layout,
+    pixel: PhantomData<P>,
+}
+
+impl<P: Pixel> Image<P> {
+    /// An image of zeros.
+    pub fn new(stream: &Stream, width: usize, height: usize) -> Result<Self> {
+        Ok(Image::with_format(stream, P::FORMAT, width, height)?.retag())
+    }
+
+    /// Uploads `width * height` pixels, row by row.
+    pub fn from_pixels(stream: &Stream, width: usize, height: usize, pixels: &[P]) -> Result<Self> {
+        let mut image = Self::allocate(stream, Layout::tight(P::FORMAT, width, height)?)?;
+        stream.upload(pixels, &mut image)?;
+        Ok(image)
+    }
+
+    /// Downloads the pixels, row by row. Blocks until they are there.
+    pub fn to_vec(&self, stream: &Stream) -> Result<Vec<P>> {
+        self.view().to_vec(stream)
+    }
+}
+
+impl Image {
+    /// An image of zeros.
+    pub fn with_format(stream: &Stream, format: Format, width: usize, height: usize) -> Result<Self> {
+        let mut image = Self::allocate(stream, Layout::tight(format, width, height)?)?;
+        image.set_bytes(stream, 0)?;
+        Ok(image)
+    }
+
+    /// Uploads `bytes`, which hold `layout` in native byte order.
+    pub fn from_bytes(stream: &Stream, layout: Layout, bytes: &[u8]) -> Result<Self> {
+        let mut image = Self::allocate(stream, layout)?;
+        stream.upload_bytes(bytes, layout.pitch(), &mut image)?;
+        Ok(image)
+    }
+
+    /// Wraps device memory that something else allocated, without copying it.
+    ///
+    /// `owner` is dropped once the image has been dropped and its queued work is complete: at the latest
+    /// by the next [`Stream::synchronize`] after that, or by [`Device::trim`].
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the address is null, not aligned to a sample, or not device memory.
+    ///
+    /// # Safety
+    /// `address` points to initialised memory of `device` that holds `layout` and stays valid until `owner`
+    /// is dropped. The caller orders all other use of it, through another wrapping too, against this
+    /// image's: by keeping to one stream, for example.
+    pub unsafe fn from_raw(
+        device: &Device,
+        address: u64,
+        layout: Layout,
+        owner: impl Send + Sync + 'static,
+    ) -> Result<Self> {
+        let sample = layout.format().sample();
+        let last = address.checked_add(layout.extent() as u64).map(|end| end - 1);
+        let Some(last) = last.filter(|_| address != 0 && address.is_multiple_of(sample.bytes() as u64))
+        else {
+            return Err(Error::Invalid(format!(
+                "{address:#x} cannot be the address of {sample} samples: give a non-null device pointer aligned to {} bytes",
+                sample.bytes()
+            )));
+        };
+        device.backend().check_foreign_address(address)?;
+        device.backend().check_foreign_address(last)?;
+        Ok(Self { memory: Memory::foreign(device, address, Box::new(owner)), layout, pixel: PhantomData })
+    }
+}
+
+impl<P> Image<P> {
+    /// An image of `model`'s format and size whose pixels are unspecified: for operations that write all of it.
+    ///
+    /// # Safety
+    /// No pixel is read before it is written.
+    pub unsafe fn unwritten_like(stream: &Stream, model: View<'_, P>) -> Result<Self> {
+        Self::allocate(stream, *model.layout())
+    }
+
+    /// The format, size and pitch.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    layout_accessors!();
+
+    /// The device that holds the pixels.
+    pub fn device(&self) -> &Device {
+        &self.memory.device
+    }
+
+    /// The whole image, to read.
+    pub fn view(&self) -> View<'_, P> {
+        View::new(&self.memory, self.layout)
+    }
+
+    /// The whole image, to write.
+    pub fn view_mut(&mut self) -> ViewMut<'_, P> {
+        ViewMut::new(self.view())
+    }
+
+    /// A rectangle of the image, to read.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it is empty or not inside.
+    pub fn region(&self, rect: Rect) -> Result<View<'_, P>> {
+        self.view().region(rect)
+    }
+
+    /// A rectangle of the image, to write.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it is empty or not inside.
+    pub fn region_mut(&mut self, rect: Rect) -> Result<ViewMut<'_, P>> {
+        self.view_mut().region(rect)
+    }
+
+    /// Downloads the pixels as tight rows in native byte order. Blocks until they are there.
+    pub fn to_bytes(&self, stream: &Stream) -> Result<Vec<u8>> {
+        self.view().to_bytes(stream)
+    }
+
+    /// The same image, with its format known only at run time.
+    pub fn into_dynamic(self) -> Image {
+        self.retag()
+    }
+
+    /// The same image, as pixels of type `Q`. To try a type and keep the image, use [`View::typed`].
+    ///
+    /// # Errors
+    /// [`Error::FormatMismatch`] unless `Q` is the image's format.
+    pub fn typed<Q: Pixel>(self) -> Result<Image<Q>> {
+        self.layout.check_format(Q::FORMAT).map(|()| self.retag())
+    }
+
+    fn retag<Q>(self) -> Image<Q> {
+        Image { memory: self.memory, layout: self.layout, pixel: PhantomData }
+    }
+
+    /// Unwritten pixels of `layout`'s format and size, at the library's own pitch.
+    fn allocate(stream: &Stream, layout: Layout) -> Result<Self> {
+        let (device, layout) = (stream.device(), layout.padded());
+        let memory = Memory::allocate(device, Space::Device, layout.extent(), Some(&stream.timeline))?;
+        let mut image = Self { memory, layout, pixel: PhantomData };
+        if device.info().selector == Selector::HostChecking {
+            image.set_bytes(stream, POISON)?;
+        }
+        Ok(image)
+    }
+
+    /// Sets every byte of an image from `allocate`, the gaps between rows too.
+    fn set_bytes(&mut self, stream: &Stream, value: u8) -> Result<()> {
+        let (address, bytes) = (self.memory.address, self.layout.extent());
+        // SAFETY: the allocation is `bytes` long, and the submit orders and stamps all of it.
+        let enqueue = |backend: &dyn crate::backend::Backend, raw| unsafe {
+            backend.set_bytes(raw, address, bytes, value)
+        };
+        stream.submit(&[self.view_mut().write()], Fencing::OnDemand, enqueue)
+    }
+}
+
+impl<P> fmt::Debug for Image<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.view().fmt(f)
+    }
+}

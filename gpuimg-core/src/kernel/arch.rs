@@ -1,0 +1,63 @@
+//! GPU architectures.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+/// A compute capability, such as `sm_90`. Tuning is a pure function of this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Arch(u32);
+
+impl Arch {
+    /// Turing, the oldest that gpuimg supports.
+    pub const OLDEST: Self = Self(75);
+    /// Hopper, whose kernels the host device runs unless told otherwise.
+    pub const HOPPER: Self = Self(90);
+    /// One of each family: between them, their kernels run on every supported desktop and server GPU.
+    pub const FAMILIES: [Self; 5] = [Self(75), Self(80), Self(90), Self(100), Self(120)];
+
+    /// The architecture numbered `major * 10 + minor`.
+    pub const fn new(number: u32) -> Self {
+        Self(number)
+    }
+
+    /// `major * 10 + minor`.
+    pub const fn number(self) -> u32 {
+        self.0
+    }
+
+    /// The shared memory that a block may use on every GPU of this family, in bytes.
+    pub const fn shared_memory(self) -> usize {
+        1024 * match self.0 / 10 {
+            ..=7 => 64,
+            9 | 10 => 227,
+            _ => 99,
+        }
+    }
+
+    /// Whether this GPU runs machine code built for `built`.
+    pub(crate) fn runs(self, built: Self) -> bool {
+        self.0 / 10 == built.0 / 10 && built <= self
+    }
+}
+
+impl fmt::Display for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("sm_{}", self.0))
+    }
+}
+
+impl FromStr for Arch {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let arch = text.to_ascii_lowercase().trim_start_matches("sm_").parse().ok().map(Self);
+        arch.filter(|arch| (Self::OLDEST.0..1000).contains(&arch.0)).ok_or_else(|| {
+            Error::Invalid(format!(
+                "{text:?} is not a supported architecture: write {} or later, as in sm_90",
+                Self::OLDEST
+            ))
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! Kernels compiled ahead of time, for machines that have only the driver.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::seal::{Digest, seal, unseal};
+use super::{Arch, Nvrtc, Source};
+use crate::{Error, Result};
+
+/// Sealed in, so that a bundle of another layout fails its checksum.
+const LABEL: &[u8] = b"gpuimg bundle 1";
+
+/// Machine code for chosen sources and architectures. It serves only the exact sources that it was built
+/// from, so rebuild it with each version of gpuimg. It is executable code: load only bundles you trust.
+#[derive(Clone)]
+pub struct Bundle {
+    cuda_version: (u32, u32),
+    /// By source digest and architecture number.
+    cubins: BTreeMap<(Digest, u32), Vec<u8>>,
+}
+
+/// What a compiled kernel takes from each thread, as the assembler reports it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resources {
+    /// Registers.
+    pub registers: u32,
+    /// Bytes stored to local memory for want of registers.
+    pub spill_bytes: u32,
+    /// Bytes of local memory, spills included.
+    pub stack_bytes: u32,
+}
+
+impl Bundle {
+    /// Compiles each source for its architecture, in parallel. Also gives their resources, in order.
+    ///
+    /// # Errors
+    /// [`Error::Compile`], or [`Error::Unsupported`] if this NVRTC lacks an architecture.
+    pub fn build(nvrtc: &Nvrtc, kernels: &[(Arch, Source)]) -> Result<(Self, Vec<Resources>)> {
+        use rayon::prelude::*;
+        let compiled: Vec<_> =
+            kernels.par_iter().map(|(arch, source)| nvrtc.cubin(*arch, source)).collect::<Result<_>>()?;
+        let (cubins, resources): (Vec<_>, _) = compiled.into_iter().unzip();
+        let keys = kernels.iter().map(|(arch, source)| (source.digest(), arch.number()));
+        Ok((Self { cuda_version: nvrtc.version(), cubins: keys.zip(cubins).collect() }, resources))
+    }
+
+    /// The major and minor version of the NVRTC that built it.
+    pub fn cuda_version(&self) -> (u32, u32) {
+        self.cuda_version
+    }
+
+    /// The bundle as a file's contents.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let payload = postcard::to_stdvec(&(self.cuda_version, &self.cubins));
+        seal(LABEL, &payload.expect("maps and vectors have known lengths"))
+    }
+
+    /// Reads what [`Bundle::to_bytes`] wrote, from `include_bytes!` for example.
+    ///
+    /// # Errors
+    /// [`Error::Bundle`] if it is damaged or something else.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (cuda_version, cubins) =
+            unseal(LABEL, bytes).and_then(|payload| postcard::from_bytes(payload).ok()).ok_or_else(|| {
+                Error::Bundle(
+                    "not an intact kernel bundle of this version: rebuild it with `cargo xtask kernels`"
+                        .into(),
+                )
+            })?;
+        Ok(Self { cuda_version, cubins })
+    }
+
+    /// Reads a bundle file.
+    ///
+    /// # Errors
+    /// [`Error::Bundle`] if it cannot be read, or as [`Bundle::from_bytes`].
+    pub fn read(path: &Path) -> Result<Self> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Error::Bundle(format!("cannot load the bundle {}: {cause}", path.display()))
+        };
+        Self::from_bytes(&std::fs::read(path).map_err(|error| failed(&error))?)
+            .map_err(|error| failed(&error))
+    }
+
+    /// The machine code of a source that runs best on `gpu`.
+    pub(super) fn find(&self, source: &Digest, gpu: Arch) -> Option<&[u8]> {
+        let (&(_, built), cubin) = self.cubins.range((*source, 0)..=(*source, gpu.number())).next_back()?;
+        gpu.runs(Arch::new(built)).then_some(cubin)
+    }
+}
+
+impl std::fmt::Debug for Bundle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "Bundle of {} kernels from CUDA {}.{}",
+            self.cubins.len(),
+            self.cuda_version.0,
+            self.cuda_version.1
+        )
+    }
+}

@@ -1,0 +1,137 @@
+//! Launching a kernel on views and values.
+
+use bytemuck::{Pod, Zeroable};
+use smallvec::SmallVec;
+
+use super::{Arch, Kernel};
+use crate::backend::Launch;
+use crate::stream::{Access, Fencing};
+use crate::{Error, Layout, Result, Stream, View, ViewMut};
+
+const MOST_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+const MOST_BLOCK: [u32; 3] = [1024, 1024, 64];
+const MOST_THREADS: u32 = 1024;
+
+/// How many threads a launch has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LaunchShape {
+    /// Blocks along x, y and z.
+    pub grid: [u32; 3],
+    /// Threads of a block along x, y and z.
+    pub block: [u32; 3],
+    /// Dynamic shared memory for each block: `gpuimg::dynamic_shared` in device code.
+    pub shared_bytes: u32,
+}
+
+impl LaunchShape {
+    /// One block for each of `columns` by `rows` tiles: `blockIdx.x` and `gpuimg::tile_row()` in device code.
+    ///
+    /// Rows past CUDA's limit of 65,535 continue along z, which may add some beyond the last.
+    pub fn tiles(columns: usize, rows: usize, block: [u32; 2]) -> Self {
+        let layers = rows.div_ceil(MOST_GRID[1] as usize).max(1);
+        let grid =
+            [columns, rows.div_ceil(layers), layers].map(|blocks| blocks.try_into().unwrap_or(u32::MAX));
+        Self { grid, block: [block[0], block[1], 1], shared_bytes: 0 }
+    }
+
+    /// The same shape with dynamic shared memory.
+    #[must_use]
+    pub fn with_shared_bytes(self, bytes: usize) -> Self {
+        Self { shared_bytes: bytes.try_into().unwrap_or(u32::MAX), ..self }
+    }
+
+    /// CUDA's limits hold on the host too, so that what runs there runs on a GPU.
+    fn check(&self, arch: Arch) -> Result<()> {
+        let within = |sizes: [u32; 3], most: [u32; 3]| {
+            sizes.iter().zip(most).all(|(size, most)| (1..=most).contains(size))
+        };
+        let fits = within(self.grid, MOST_GRID)
+            && within(self.block, MOST_BLOCK)
+            && self.block.iter().product::<u32>() <= MOST_THREADS;
+        if fits && self.shared_bytes as usize <= arch.shared_memory() {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!(
+            "{self:?} cannot be launched: the limits are a grid of {MOST_GRID:?}, a block of {MOST_BLOCK:?} with \
+             {MOST_THREADS} threads in all, and {} bytes of shared memory",
+            arch.shared_memory()
+        )))
+    }
+}
+
+/// A view as a kernel sees it: `gpuimg::Plane`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Plane {
+    address: u64,
+    pitch: u32,
+    width: u32,
+    height: u32,
+    padding: u32,
+}
+
+/// One argument of [`Stream::launch`].
+pub struct Arg<'a>(Kind<'a>);
+
+enum Kind<'a> {
+    View(Plane, Access<'a>),
+    Value(&'a [u8]),
+}
+
+impl<'a> Arg<'a> {
+    /// A view that the kernel only reads, as a `gpuimg::Plane`.
+    pub fn read<P: 'a>(view: impl Into<View<'a, P>>) -> Self {
+        let view = view.into();
+        Self::view(*view.layout(), view.read())
+    }
+
+    /// A view that the kernel may read and write, as a `gpuimg::Plane`.
+    pub fn write<P: 'a>(view: impl Into<ViewMut<'a, P>>) -> Self {
+        let view = view.into();
+        Self::view(*view.layout(), view.write())
+    }
+
+    /// A value, passed as its bytes.
+    pub fn value<T: Pod>(value: &'a T) -> Self {
+        Self(Kind::Value(bytemuck::bytes_of(value)))
+    }
+
+    fn view(layout: Layout, access: Access<'a>) -> Self {
+        let [pitch, width, height] =
+            [layout.pitch(), layout.width(), layout.height()].map(|value| value as u32);
+        Self(Kind::View(
+            Plane { address: access.grant.span.address, pitch, width, height, padding: 0 },
+            access,
+        ))
+    }
+}
+
+impl Stream {
+    /// Queues a kernel, ordered against all other work on the views among its arguments.
+    ///
+    /// # Errors
+    /// [`Error::DeviceMismatch`], [`Error::Overlap`], or [`Error::Invalid`] for a shape past CUDA's limits.
+    ///
+    /// # Safety
+    /// `args` match the kernel's parameters in number and type. The kernel is free of races, touches no
+    /// global memory outside its views, and writes only those given by [`Arg::write`].
+    pub unsafe fn launch(&self, kernel: &Kernel, shape: LaunchShape, args: &[Arg<'_>]) -> Result<()> {
+        self.device().check_owns("kernel", &kernel.backend)?;
+        shape.check(self.device().info().arch)?;
+        let mut parameters: SmallVec<[&[u8]; 16]> = SmallVec::new();
+        let mut accesses: SmallVec<[Access<'_>; 8]> = SmallVec::new();
+        for Arg(kind) in args {
+            match kind {
+                Kind::Value(bytes) => parameters.push(bytes),
+                Kind::View(plane, access) => {
+                    parameters.push(bytemuck::bytes_of(plane));
+                    accesses.push(*access);
+                }
+            }
+        }
+        let grants: SmallVec<[_; 8]> = accesses.iter().map(|access| access.grant).collect();
+        let launch = Launch { kernel: kernel.raw, shape, parameters: &parameters, grants: &grants };
+        // SAFETY: the caller vouches for the kernel, and the submit orders and stamps its views.
+        self.submit(&accesses, Fencing::OnDemand, |backend, raw| unsafe { backend.launch(raw, &launch) })
+    }
+}

@@ -1,0 +1,111 @@
+//! Everything that a kernel is compiled from.
+
+use std::borrow::Cow;
+
+use super::Variant;
+use super::seal::{Digest, digest};
+use crate::{Error, Result};
+
+macro_rules! prelude {
+    ($($name:literal),*) => { [$((concat!("gpuimg/", $name), include_str!(concat!("../../prelude/", $name)))),*] };
+}
+
+/// The device-side library, which every source may include.
+const PRELUDE: &[(&str, &str)] =
+    &prelude!("base.cuh", "plane.cuh", "run.cuh", "load.cuh", "store.cuh", "order.cuh");
+
+type Text = Cow<'static, str>;
+
+/// CUDA C++ text with its headers and macros. It may include the prelude, as `"gpuimg/NAME.cuh"`, but no
+/// system header.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Source {
+    name: Text,
+    text: Text,
+    entry: Text,
+    headers: Vec<(Text, Text)>,
+    defines: Vec<(Text, String)>,
+}
+
+impl Source {
+    /// The file `name` with contents `text`, whose kernel is the `extern "C" __global__` function `entry`.
+    pub fn new(name: impl Into<Text>, text: impl Into<Text>, entry: impl Into<Text>) -> Self {
+        Self {
+            name: name.into(),
+            text: text.into(),
+            entry: entry.into(),
+            headers: Vec::new(),
+            defines: Vec::new(),
+        }
+    }
+
+    /// Adds a file for `#include "name"`.
+    #[must_use]
+    pub fn header(mut self, name: impl Into<Text>, text: impl Into<Text>) -> Self {
+        self.headers.push((name.into(), text.into()));
+        self
+    }
+
+    /// Defines a macro.
+    #[must_use]
+    pub fn define(mut self, name: impl Into<Text>, value: impl ToString) -> Self {
+        self.defines.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// The file name that compile errors show.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The kernel function's name.
+    pub fn entry(&self) -> &str {
+        &self.entry
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The name and text of each file that it can include.
+    pub(crate) fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.headers.iter().map(|(name, text)| (&**name, &**text)).chain(PRELUDE.iter().copied())
+    }
+
+    /// The macros, as options that both compilers take.
+    pub(crate) fn define_options(&self) -> impl Iterator<Item = String> {
+        self.defines.iter().map(|(name, value)| format!("-D{name}={value}"))
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        let defines: Vec<String> = self.define_options().collect();
+        let files = self.headers().flat_map(|(name, text)| [name, text]);
+        let parts = [self.name(), self.text(), self.entry()]
+            .into_iter()
+            .chain(files)
+            .chain(defines.iter().map(String::as_str));
+        digest(parts.map(str::as_bytes))
+    }
+
+    /// Refuses names that could leave a build folder or be taken for anything but a name.
+    pub(crate) fn check_names(&self) -> Result<()> {
+        let is_identifier =
+            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_file_name = |name: &str| name.split(['/', '.', '-']).all(is_identifier);
+        let mut files = self.headers.iter().map(|(name, _)| name).chain([&self.name]);
+        let mut identifiers = self.defines.iter().map(|(name, _)| name).chain([&self.entry]);
+        match files.find(|name| !is_file_name(name)).or_else(|| identifiers.find(|name| !is_identifier(name)))
+        {
+            None => Ok(()),
+            Some(name) => Err(Error::Invalid(format!(
+                "{name:?} cannot name part of a kernel: use letters, digits and _, joined in a file name by single / . or -"
+            ))),
+        }
+    }
+}
+
+impl Variant for Source {
+    fn source(&self) -> Source {
+        self.clone()
+    }
+}

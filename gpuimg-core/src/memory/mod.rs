@@ -1,0 +1,73 @@
+//! Allocations, and the record of queued work that makes them safe to share and to drop.
+
+mod ledger;
+mod pool;
+mod retired;
+mod span;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+pub(crate) use self::ledger::Ledger;
+use self::pool::Block;
+pub(crate) use self::pool::Pool;
+pub(crate) use self::retired::{Owner, Retired};
+pub(crate) use self::span::Span;
+use crate::backend::Space;
+use crate::stream::Timeline;
+use crate::{Device, Result};
+
+/// One allocation. Dropping it never waits: its ledger goes wherever the memory does.
+pub(crate) struct Memory {
+    pub device: Device,
+    pub space: Space,
+    pub address: u64,
+    pub ledger: Mutex<Ledger>,
+    origin: Origin,
+}
+
+enum Origin {
+    Pool { bytes: usize },
+    Foreign(Option<Owner>),
+}
+
+impl Memory {
+    /// Unwritten memory from the pool, chosen to suit its first user: a stream, or the host.
+    pub fn allocate(
+        device: &Device,
+        space: Space,
+        bytes: usize,
+        user: Option<&Arc<Timeline>>,
+    ) -> Result<Self> {
+        let Block { address, bytes, ledger } = device.pool(space).take(bytes, user)?;
+        Ok(Self {
+            device: device.clone(),
+            space,
+            address,
+            ledger: Mutex::new(ledger),
+            origin: Origin::Pool { bytes },
+        })
+    }
+
+    pub fn foreign(device: &Device, address: u64, owner: Owner) -> Self {
+        let origin = Origin::Foreign(Some(owner));
+        Self { device: device.clone(), space: Space::Device, address, ledger: Mutex::default(), origin }
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        let ledger = std::mem::take(self.ledger.get_mut());
+        match &mut self.origin {
+            &mut Origin::Pool { bytes } => {
+                self.device.pool(self.space).give_back(Block { address: self.address, bytes, ledger })
+            }
+            Origin::Foreign(owner) => {
+                if let Some(owner) = owner.take() {
+                    self.device.retired().release(ledger, owner);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Streams: ordered queues of device work.
+
+mod event;
+mod submit;
+mod timeline;
+
+use std::ffi::c_void;
+use std::fmt;
+use std::sync::Arc;
+
+pub use self::event::Event;
+pub(crate) use self::submit::{Access, Fencing};
+pub(crate) use self::timeline::{Fence, Timeline};
+use crate::backend::RawStream;
+use crate::{Device, Result};
+
+/// A queue of work on one device. Calls return once the work is queued, except downloads to borrowed memory.
+///
+/// Work on different streams overlaps, except where it uses the same image: there the later call waits,
+/// on the device, for the earlier one. Threads may share a stream. Dropping it does not cancel its work.
+pub struct Stream {
+    device: Device,
+    pub(crate) timeline: Arc<Timeline>,
+}
+
+impl Stream {
+    pub(crate) fn new(device: &Device) -> Result<Self> {
+        let raw = device.backend().create_stream()?;
+        Ok(Self { device: device.clone(), timeline: Timeline::new(device.backend().clone(), raw, false) })
+    }
+
+    /// Queues work on another library's `CUstream` or `cudaStream_t`. Null is CUDA's default stream.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) if it is not of the device's primary context, or is
+    /// `cudaStreamPerThread`.
+    ///
+    /// # Safety
+    /// `raw` is a live stream for as long as the returned value is used.
+    pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Result<Self> {
+        let raw = RawStream(raw as usize);
+        device.backend().check_foreign_stream(raw)?;
+        Ok(Self { device: device.clone(), timeline: Timeline::new(device.backend().clone(), raw, true) })
+    }
+
+    /// The `CUstream`, which is also a `cudaStream_t`. On the host device it is only a name.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.timeline.raw.0 as *mut c_void
+    }
+
+    /// The device that runs this stream.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Whether all queued work is complete.
+    ///
+    /// # Errors
+    /// [`Error::Poisoned`](crate::Error::Poisoned) if a kernel has faulted.
+    pub fn is_idle(&self) -> Result<bool> {
+        self.device.backend().stream_is_idle(self.timeline.raw)
+    }
+
+    /// Blocks until all queued work is complete.
+    ///
+    /// # Errors
+    /// [`Error::Poisoned`](crate::Error::Poisoned) if a kernel has faulted.
+    pub fn synchronize(&self) -> Result<()> {
+        self.device.backend().synchronize_stream(self.timeline.raw)?;
+        self.device.retired().release_idle();
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Stream on {}", self.device)
+    }
+}

@@ -1,0 +1,73 @@
+//! The one path by which work on images reaches a device.
+
+use smallvec::SmallVec;
+
+use super::Stream;
+use crate::backend::{Backend, Grant, RawStream};
+use crate::memory::Memory;
+use crate::{Error, Result};
+
+/// A command's use of part of an allocation.
+#[derive(Clone, Copy)]
+pub(crate) struct Access<'a> {
+    pub memory: &'a Memory,
+    pub grant: Grant,
+}
+
+/// When a command's fence is recorded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fencing {
+    /// Only if another stream or the host turns out to need it.
+    OnDemand,
+    /// At once, because somebody is likely to wait for just this command.
+    Prompt,
+}
+
+impl Stream {
+    /// Checks devices and aliasing, waits for conflicts on other streams, enqueues and stamps.
+    ///
+    /// `enqueue` may touch only `accesses`. Their ledgers stay locked throughout, so that threads that
+    /// share an allocation see each other's stamps.
+    pub(crate) fn submit(
+        &self,
+        accesses: &[Access<'_>],
+        fencing: Fencing,
+        enqueue: impl FnOnce(&dyn Backend, RawStream) -> Result<()>,
+    ) -> Result<()> {
+        let mut memories: SmallVec<[(&Memory, bool); 8]> = SmallVec::new();
+        for (index, &Access { memory, grant }) in accesses.iter().enumerate() {
+            self.device.check_owns("image", memory.device.backend())?;
+            let conflicts = |other: &Access<'_>| {
+                (grant.writes || other.grant.writes) && grant.span.overlaps(other.grant.span)
+            };
+            if accesses[..index].iter().any(conflicts) {
+                return Err(Error::Overlap);
+            }
+            match memories.iter_mut().find(|(known, _)| std::ptr::eq(*known, memory)) {
+                Some((_, writes)) => *writes |= grant.writes,
+                None => memories.push((memory, grant.writes)),
+            }
+        }
+        // One lock order for all threads.
+        memories.sort_unstable_by_key(|&(memory, _)| std::ptr::from_ref(memory));
+        let mut ledgers: SmallVec<[_; 8]> =
+            memories.iter().map(|&(memory, writes)| (memory.ledger.lock(), writes)).collect();
+
+        let timeline = &self.timeline;
+        ledgers.iter_mut().try_for_each(|(ledger, writes)| ledger.order(timeline, *writes))?;
+        enqueue(timeline.backend.as_ref(), timeline.raw)?;
+
+        let prompt = fencing == Fencing::Prompt
+            || timeline.is_foreign
+            || ledgers.iter().any(|(ledger, _)| ledger.wants_prompt_fence());
+        let fence = prompt.then(|| timeline.record()).transpose();
+        if fence.is_err() && timeline.is_foreign {
+            // No fence can be owed, so the work is finished here instead of stamped.
+            return timeline.backend.synchronize_stream(timeline.raw);
+        }
+        // The command is queued either way. A fence that failed now is tried again on demand.
+        let fence = fence.unwrap_or(None);
+        ledgers.iter_mut().for_each(|(ledger, writes)| ledger.stamp(timeline, *writes, fence));
+        Ok(())
+    }
+}

@@ -1,0 +1,48 @@
+//! Moving pixels: copies on the device, transfers to and from the host, and fills.
+
+mod fill;
+mod staged;
+
+pub(crate) use self::fill::Fill;
+use crate::backend::Transfer;
+use crate::stream::Fencing;
+use crate::{PinnedImage, Result, Stream, View, ViewMut};
+
+impl Stream {
+    /// Copies `src` to `dst`.
+    ///
+    /// # Errors
+    /// A mismatch of size, format or device, or [`Error::Overlap`](crate::Error::Overlap).
+    pub fn copy<'a, P: 'a>(&self, src: impl Into<View<'a, P>>, dst: impl Into<ViewMut<'a, P>>) -> Result<()> {
+        self.transfer(src.into().into_dynamic(), dst.into().into_dynamic())
+    }
+
+    /// Queues an upload and returns at once.
+    ///
+    /// # Errors
+    /// A mismatch of size, format or device.
+    pub fn upload_async<'a, P>(&self, src: &'a PinnedImage<P>, dst: impl Into<ViewMut<'a, P>>) -> Result<()> {
+        self.copy(src.view(), dst)
+    }
+
+    /// Queues a download and returns at once. `dst`'s accessors wait for it.
+    ///
+    /// # Errors
+    /// A mismatch of size, format or device.
+    pub fn download_async<'a, P>(
+        &self,
+        src: impl Into<View<'a, P>>,
+        dst: &'a mut PinnedImage<P>,
+    ) -> Result<()> {
+        self.copy(src, dst.view_mut())
+    }
+
+    fn transfer(&self, src: View<'_>, dst: ViewMut<'_>) -> Result<()> {
+        src.layout().check_matches(dst.layout())?;
+        let (from, to) = (src.read(), dst.write());
+        let transfer =
+            Transfer { from: (from.memory.space, from.grant.span), to: (to.memory.space, to.grant.span) };
+        // SAFETY: the spans have one shape, and the submit orders and stamps both.
+        self.submit(&[from, to], Fencing::Prompt, |backend, raw| unsafe { backend.copy(raw, transfer) })
+    }
+}

@@ -1,0 +1,87 @@
+//! The median of small windows, by selection networks in registers. `kernel.cu` explains the idea.
+
+mod generator;
+mod tuning;
+
+use gpuimg_core::kernel::{Arch, Arg, LaunchShape, Source, Variant};
+use gpuimg_core::{BorderArg, Format, Result, Stream, View, ViewMut};
+
+use self::tuning::Tuning;
+use crate::Window;
+
+/// One kernel. Border, size and pitch are its run-time arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Network {
+    format: Format,
+    window: Window,
+    tuning: Tuning,
+}
+
+impl Network {
+    pub fn new(arch: Arch, format: Format, window: Window) -> Self {
+        Self { format, window, tuning: Tuning::new(arch, format, window) }
+    }
+
+    /// Queues the kernel on two views of its format and one size.
+    pub fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, border: BorderArg) -> Result<()> {
+        let Tuning { tile_width, tile_height, warps, paired, .. } = self.tuning;
+        let columns = tile_width * (32 - 2 * self.halo_lanes());
+        let rows = warps * tile_height * if paired { 2 } else { 1 };
+        let shape = LaunchShape::tiles(
+            src.width().div_ceil(columns),
+            src.height().div_ceil(rows),
+            [32, warps as u32],
+        );
+        let (kernel, shape) =
+            (stream.device().kernel(self)?, shape.with_shared_bytes(self.shared_tile_bytes()));
+        // SAFETY: these are `median`'s parameters, and the prelude keeps it inside both views.
+        unsafe { stream.launch(&kernel, shape, &[Arg::read(src), Arg::write(dst), Arg::value(&border)]) }
+    }
+
+    /// The lanes at each end of a warp that only serve their neighbours.
+    fn halo_lanes(&self) -> usize {
+        (self.window.width / 2).div_ceil(self.tuning.tile_width)
+    }
+
+    /// The rows of keys that each warp adds to the shared tile.
+    fn shared_rows_per_warp(&self) -> usize {
+        let Tuning { tile_height, warps, shares_tile, .. } = self.tuning;
+        if shares_tile { tile_height + (self.window.height - 1).div_ceil(warps) } else { 0 }
+    }
+
+    fn shared_tile_bytes(&self) -> usize {
+        self.format.channels()
+            * self.tuning.warps
+            * self.shared_rows_per_warp()
+            * 32
+            * self.tuning.tile_width
+            * 4
+    }
+}
+
+impl Variant for Network {
+    fn source(&self) -> Source {
+        let Self { format, window, tuning } = *self;
+        let Tuning { tile_width, tile_height, .. } = tuning;
+        let shape = generator::Shape {
+            window_width: window.width,
+            window_height: window.height,
+            tile_width,
+            tile_height,
+        };
+        Source::new("median/network/kernel.cu", include_str!("kernel.cu"), "median")
+            .header("median/network/select.cuh", include_str!("select.cuh"))
+            .header("median/network/generated.h", generator::generate(shape, tuning.sum_percent))
+            .define("SAMPLE", format.sample())
+            .define("SAMPLES_PER_PIXEL", format.channels())
+            .define("WINDOW_WIDTH", window.width)
+            .define("WINDOW_HEIGHT", window.height)
+            .define("TILE_WIDTH", tile_width)
+            .define("TILE_HEIGHT", tile_height)
+            .define("HALO_LANES", self.halo_lanes())
+            .define("PAIRS_ROWS", tuning.paired)
+            .define("SHARED_ROWS_PER_WARP", self.shared_rows_per_warp())
+            .define("BLOCK_WARPS", tuning.warps)
+            .define("RESIDENT_BLOCKS", tuning.resident_blocks)
+    }
+}

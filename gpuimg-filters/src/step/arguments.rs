@@ -1,0 +1,89 @@
+//! The parts of one step's text: `name[:value][,key=value]...`.
+
+use std::str::FromStr;
+
+use gpuimg_core::{Border, Error, Result};
+
+/// A step's arguments. Its parser takes those it knows, and any that remain are an error.
+pub(crate) struct Arguments<'a> {
+    pub name: &'a str,
+    value: Option<&'a str>,
+    options: Vec<(&'a str, &'a str)>,
+    known_keys: Vec<&'static str>,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn split(text: &'a str) -> Result<Self> {
+        let mut parts = text.split(',').map(str::trim);
+        let head = parts.next().unwrap_or_default();
+        let (name, value) =
+            head.split_once(':').map_or((head, None), |(name, value)| (name.trim(), Some(value.trim())));
+        let mut options: Vec<(&str, &str)> = Vec::new();
+        for part in parts {
+            let (key, value) = part
+                .split_once('=')
+                .ok_or_else(|| Error::Invalid(format!("{part:?} is not of the form key=value")))?;
+            let key = key.trim();
+            if options.iter().any(|(known, _)| known.eq_ignore_ascii_case(key)) {
+                return Err(Error::Invalid(format!("{key} is given twice")));
+            }
+            options.push((key, value.trim()));
+        }
+        Ok(Self { name, value, options, known_keys: Vec::new() })
+    }
+
+    /// The value after the colon; `what` describes it.
+    pub fn value(&mut self, what: &str) -> Result<&'a str> {
+        self.value.take().ok_or_else(|| Error::Invalid(format!("{} needs {what} after a colon", self.name)))
+    }
+
+    pub fn option(&mut self, key: &'static str) -> Option<&'a str> {
+        self.known_keys.push(key);
+        let index = self.options.iter().position(|(given, _)| given.eq_ignore_ascii_case(key))?;
+        Some(self.options.remove(index).1)
+    }
+
+    /// The option `key`, as one of `choices`.
+    pub fn choice<T: Copy>(&mut self, key: &'static str, choices: &[(&str, T)]) -> Result<Option<T>> {
+        let Some(given) = self.option(key) else { return Ok(None) };
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given)).ok_or_else(|| {
+            let names: Vec<&str> = choices.iter().map(|&(name, _)| name).collect();
+            Error::Invalid(format!("{key} cannot be {given:?}: choose from {}", names.join(", ")))
+        })?;
+        Ok(Some(chosen.1))
+    }
+
+    /// The options `border` and `value`.
+    pub fn border(&mut self, default: Border) -> Result<Border> {
+        const BORDERS: [(&str, Border); 5] = [
+            ("replicate", Border::Replicate),
+            ("reflect", Border::Reflect),
+            ("reflect101", Border::Reflect101),
+            ("wrap", Border::Wrap),
+            ("constant", Border::constant(0.0)),
+        ];
+        match (self.choice("border", &BORDERS)?.unwrap_or(default), self.option("value")) {
+            (border, None) => Ok(border),
+            (Border::Constant(_), Some(value)) => number(value).map(Border::constant),
+            (_, Some(_)) => {
+                Err(Error::Invalid("value= applies only to border=constant: add that, or remove it".into()))
+            }
+        }
+    }
+
+    /// Refuses whatever the step's parser did not take.
+    pub fn finish(self) -> Result<()> {
+        match self.options.first() {
+            Some((key, _)) => Err(Error::Invalid(format!(
+                "{} has no option {key:?}: it takes {}",
+                self.name,
+                self.known_keys.join(", ")
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn number<T: FromStr>(text: &str) -> Result<T> {
+    text.parse().map_err(|_| Error::Invalid(format!("{text:?} is not a number")))
+}
