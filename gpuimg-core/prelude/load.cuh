@@ -1,8 +1,8 @@
 // The tile loader: a warp reads rows of runs from a view of any size and alignment, with borders applied.
 //
-// Every lane first loads the nearest run that lies wholly inside, with the widest loads that the view
-// allows. The few lanes that wanted a run at the edge are then served one at a time by the whole warp,
-// a pixel to a lane. Nothing outside the view is read.
+// Where a warp reaches past the view, each lane first loads the nearest run that lies wholly inside, with
+// the widest loads that the view allows. The few lanes that wanted a run at the edge are then served one
+// at a time by the whole warp, a pixel to a lane. Nothing outside the view is read.
 #pragma once
 #include "gpuimg/plane.cuh"
 #include "gpuimg/run.cuh"
@@ -19,7 +19,7 @@ GPUIMG_FN void gather_edge_runs(R (&scratch)[ROWS], const Plane& src, const Bord
     Sample samples[STEPS][R::CHANNELS];
     GPUIMG_FOR(step, STEPS) {
         const int row = __shfl_sync(ALL_LANES, mapped_row, first_run + step * ROWS_AT_ONCE);
-        const Sample* const from = (const Sample*)(src.row(max(row, 0)) + max(column, 0) * R::PIXEL_BYTES);
+        const Sample* const from = (const Sample*)src.below(src.data + column * R::PIXEL_BYTES, row);
         GPUIMG_FOR(c, R::CHANNELS) samples[step][c] = (row | column) < 0 ? Sample(border.constant[c]) : from[c];
     }
     GPUIMG_FOR(step, STEPS) {
@@ -28,11 +28,9 @@ GPUIMG_FN void gather_edge_runs(R (&scratch)[ROWS], const Plane& src, const Bord
     }
 }
 
-// Loads ROWS runs at this lane's column `x`, a multiple of the run's length. Lane i gives, as `row`, the
-// row of run i for the whole warp. Columns more than `reach` outside the view come back unspecified.
-// All lanes call it, in a block of 32 by WARPS threads.
+// As load_runs, for any warp. Lane i gives, as `row`, the row of run i.
 template <int WARPS, class R, int ROWS>
-GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border, int x, int row, int reach) {
+GPUIMG_FN void load_runs_anywhere(R (&runs)[ROWS], const Plane& src, const Border& border, int x, int row, int reach) {
     static_assert(ROWS <= 32, "one lane maps each row");
     const int lane = threadIdx.x;
     const int mapped_row = border.map(row, src.height), safe_row = max(mapped_row, 0);
@@ -42,8 +40,8 @@ GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border
     const int first = overreads ? R::PIXELS : 0;
     const int last = ((src.width - (overreads ? ceil_div(4, R::PIXEL_BYTES) : 0)) & -R::PIXELS) - R::PIXELS;
     const int inside = min(max(x, first), last);
-    const u8* const column = src.data + inside * R::PIXEL_BYTES;
-    const auto address = [&](int run) { return column + u64(u32(__shfl_sync(ALL_LANES, safe_row, run))) * src.pitch; };
+    u8* const column = src.data + inside * R::PIXEL_BYTES;
+    const auto address = [&](int run) { return src.below(column, __shfl_sync(ALL_LANES, safe_row, run)); };
     if (last < first) {
         GPUIMG_FOR(i, ROWS) runs[i] = {};
     } else if (aligned) {
@@ -65,6 +63,22 @@ GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border
         __syncwarp();
         if (lane == served) GPUIMG_FOR(i, ROWS) runs[i] = R::load(&scratch[threadIdx.y][i]);
         __syncwarp();
+    }
+}
+
+// Gives each lane ROWS runs, side by side from column `x`, a multiple of the run's length. Run i is from
+// row `row_of(i)`; the first is the highest and the last the lowest. Columns more than `reach` outside the
+// view come back unspecified. All lanes call it, in a block of 32 by WARPS threads.
+template <int WARPS, class R, int ROWS, class RowOf>
+GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border, int x, RowOf row_of, int reach) {
+    const int lane = threadIdx.x, my_x = x + lane * R::PIXELS;
+    const bool is_inside = (x | row_of(0)) >= 0 && x + 32 * R::PIXELS <= src.width && row_of(ROWS - 1) < src.height;
+    // The vote shows the compiler that the warp stays together. Without it, all later code is built twice.
+    if (__all_sync(ALL_LANES, is_inside && src.rows_aligned<R::ALIGNMENT>())) {
+        u8* const first = src.below(src.data + u32(my_x * R::PIXEL_BYTES), row_of(0));
+        GPUIMG_FOR(i, ROWS) runs[i] = R::load(i ? src.below(first, row_of(i) - row_of(0)) : first);
+    } else {
+        load_runs_anywhere<WARPS>(runs, src, border, my_x, row_of(lane), reach);
     }
 }
 

@@ -10,7 +10,20 @@ struct Plane {
     u32 pitch;
     int width, height;
 
-    GPUIMG_FN u8* row(int y) const { return data + u64(u32(y)) * pitch; }
+    GPUIMG_FN u8* row(int y) const { return below(data, y); }
+
+    // The address `rows` rows below `at`.
+    GPUIMG_FN u8* below(u8* at, u32 rows) const {
+#ifdef GPUIMG_HOST
+        return at + u64(rows) * pitch;
+#else
+        // Left to itself, the compiler regroups the sum into three instructions.
+        asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(at) : "r"(rows), "r"(pitch));
+        __builtin_assume(__isGlobal(at));
+        return at;
+#endif
+    }
+
     template <int ALIGNMENT> GPUIMG_FN bool rows_aligned() const { return (u32(u64(data)) | pitch) % ALIGNMENT == 0; }
 };
 
@@ -26,7 +39,8 @@ struct Border {
         if (mode == CONSTANT) return -1;
         const int skipped = mode == REFLECT101;
         const u32 period = mode == WRAP ? size : max(2 * (size - skipped), 1);
-        const int phase = i < 0 ? period - 1 - u32(~i) % period : u32(i) % period;
+        const u32 remainder = u32(i < 0 ? ~i : i) % period;
+        const int phase = i < 0 ? period - 1 - remainder : remainder;
         return phase < size ? phase : period - 1 + skipped - phase;
     }
 };

@@ -31,12 +31,11 @@ GPUIMG_FN void store_runs(const R (&runs)[ROWS], const Plane& dst, int x, RowOf 
     const int lane = threadIdx.x;
     const int bytes = min(MOST_BYTES, (dst.width - x) * R::PIXEL_BYTES), units = u32(bytes) / R::ALIGNMENT;
     const bool in_units = dst.rows_aligned<R::ALIGNMENT>() && bytes % R::ALIGNMENT == 0;
-    u8* const left = dst.data + x * R::PIXEL_BYTES;
-    const auto offset = [&](int run) { return u64(u32(row_of(run))) * dst.pitch; };
+    u8* const left = dst.data + u32(x * R::PIXEL_BYTES);
 
     if (R::BYTES == R::ALIGNMENT && in_units) {
         u8* const mine = left + (lane - HALO) * R::BYTES;
-        if (u32(lane - HALO) < u32(units)) GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) runs[i].store(mine + offset(i));
+        if (u32(lane - HALO) < u32(units)) GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) runs[i].store(dst.below(mine, row_of(i)));
         return;
     }
 
@@ -47,10 +46,10 @@ GPUIMG_FN void store_runs(const R (&runs)[ROWS], const Plane& dst, int x, RowOf 
     if (in_units) {
         GPUIMG_FOR(i, ROWS) GPUIMG_FOR(step, ceil_div(MOST_BYTES, 32 * R::ALIGNMENT)) {
             const int unit = 32 * step + lane;
-            if (row_of(i) < dst.height && unit < units) ((Unit*)(left + offset(i)))[unit] = ((const Unit*)&staged[i][HALO])[unit];
+            if (row_of(i) < dst.height && unit < units) ((Unit*)dst.below(left + lane * R::ALIGNMENT, row_of(i)))[32 * step] = ((const Unit*)&staged[i][HALO])[unit];
         }
     } else {
-        GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) copy_to_unaligned<MOST_BYTES>(left + offset(i), (const u32*)&staged[i][HALO], bytes);
+        GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) copy_to_unaligned<MOST_BYTES>(dst.below(left, row_of(i)), (const u32*)&staged[i][HALO], bytes);
     }
     __syncwarp();
 }

@@ -48,8 +48,8 @@ GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& bor
     const int lane = threadIdx.x, warp = threadIdx.y;
 
     Row rows[HALVES * SHARE];
-    const int row = warp * SHARE + (lane < SHARE ? lane : lane - SHARE + PAIR_DISTANCE);
-    load_runs<BLOCK_WARPS>(rows, src, border, x, block_y - WINDOW_HEIGHT / 2 + row, WINDOW_WIDTH / 2);
+    const int top = block_y - WINDOW_HEIGHT / 2 + warp * SHARE;
+    load_runs<BLOCK_WARPS>(rows, src, border, x, [=](int i) { return top + (i < SHARE ? i : i - SHARE + PAIR_DISTANCE); }, WINDOW_WIDTH / 2);
     GPUIMG_FOR(channel, Row::CHANNELS) GPUIMG_FOR(y, SHARE) GPUIMG_FOR(quad, QUADS) {
         Vector<4> keys;
         GPUIMG_FOR(i, 4) keys.words[i] = pack(rows[y], rows[y + (HALVES - 1) * SHARE], 4 * quad + i, channel);
@@ -73,7 +73,7 @@ GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& bor
     constexpr int LOWER = (HALVES - 1) * PAIR_DISTANCE;
     const int warp_y = block_y + threadIdx.y * HALVES * TILE_HEIGHT;
     Row rows[INPUT_ROWS + LOWER];
-    load_runs<BLOCK_WARPS>(rows, src, border, x, warp_y - WINDOW_HEIGHT / 2 + threadIdx.x, WINDOW_WIDTH / 2);
+    load_runs<BLOCK_WARPS>(rows, src, border, x, [=](int i) { return warp_y - WINDOW_HEIGHT / 2 + i; }, WINDOW_WIDTH / 2);
     GPUIMG_FOR(channel, Row::CHANNELS) {
         select_medians([&](int x, int y) { return pack(rows[y], rows[y + LOWER], x, channel); }, [&](int x, int y, u32 key) { medians[channel][y][x] = key; });
     }
@@ -85,7 +85,7 @@ GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& bor
 extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS, RESIDENT_BLOCKS) median(Plane src, Plane dst, Border border) {
     const int block_x = blockIdx.x * (32 - 2 * HALO_LANES) * TILE_WIDTH, block_y = tile_row() * BLOCK_WARPS * HALVES * TILE_HEIGHT;
     Medians medians;
-    const int y = find_medians(medians, src, border, block_x + (int(threadIdx.x) - HALO_LANES) * TILE_WIDTH, block_y);
+    const int y = find_medians(medians, src, border, block_x - HALO_LANES * TILE_WIDTH, block_y);
 
     Row rows[HALVES * TILE_HEIGHT];
     GPUIMG_FOR(i, HALVES * TILE_HEIGHT) rows[i] = unpack(medians, i % TILE_HEIGHT, i / TILE_HEIGHT);
