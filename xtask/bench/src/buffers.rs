@@ -1,0 +1,62 @@
+//! Sources and destinations that are used in turn, so that no call finds its pixels in the L2 cache.
+
+use anyhow::Result;
+use gpuimg_core::{Image, Layout, Rect, Stream, View, ViewMut};
+
+/// Five times the H100's L2.
+const ROTATED_BYTES: usize = 250 << 20;
+const FEWEST_PAIRS: usize = 4;
+/// Reached only by images of under half a megabyte.
+const MOST_PAIRS: usize = 256;
+
+/// Where the pixels lie in their allocation.
+#[derive(Clone, Copy, Default, PartialEq, clap::Args)]
+pub struct Placement {
+    /// Make source and destination regions that start this many pixels into wider images
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: u16,
+    /// Leave no gap between rows
+    #[arg(long)]
+    tight: bool,
+}
+
+pub struct Buffers {
+    pairs: Vec<(Image, Image)>,
+    region: Rect,
+    latest: usize,
+}
+
+impl Buffers {
+    /// Copies of `picture`, each with a destination of zeros.
+    pub fn new(stream: &Stream, picture: &Image, placement: Placement) -> Result<Self> {
+        let region = Rect::new(placement.offset.into(), 0, picture.width(), picture.height());
+        let whole = Layout::tight(picture.format(), region.x + region.width, region.height)?;
+        let allocate = || {
+            let image = Image::with_format(stream, whole.format(), whole.width(), whole.height())?;
+            if !placement.tight {
+                return Ok(image);
+            }
+            // SAFETY: tight rows fit in padded ones, which are zeroed with their gaps, and only `stream` uses them.
+            unsafe { Image::from_raw(stream.device(), image.view().address(), whole, image) }
+        };
+        let count = ROTATED_BYTES.div_ceil(2 * whole.extent()).clamp(FEWEST_PAIRS, MOST_PAIRS);
+        let mut pairs = Vec::new();
+        for _ in 0..count {
+            let mut src = allocate()?;
+            stream.copy(picture, src.region_mut(region)?)?;
+            pairs.push((src, allocate()?));
+        }
+        Ok(Self { pairs, region, latest: count - 1 })
+    }
+
+    /// The pair that was used longest ago.
+    pub fn rotate(&mut self) -> Result<(View<'_>, ViewMut<'_>)> {
+        self.latest = (self.latest + 1) % self.pairs.len();
+        let (src, dst) = &mut self.pairs[self.latest];
+        Ok((src.region(self.region)?, dst.region_mut(self.region)?))
+    }
+
+    pub fn latest_output(&self) -> Result<View<'_>> {
+        Ok(self.pairs[self.latest].1.region(self.region)?)
+    }
+}

@@ -1,0 +1,77 @@
+//! Rows that are timed on the device.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Context, Result, bail};
+use gpuimg_core::{Format, Image, Stream, View, ViewMut};
+use gpuimg_tests::Raster;
+use rayon::prelude::*;
+
+use crate::buffers::Buffers;
+use crate::npp::Npp;
+use crate::ops::{Case, Method, Work};
+use crate::record::Row;
+use crate::{Bench, check, copy, picture, timing};
+
+/// The side of an image that is run only for the sake of the call.
+pub const TOKEN_SIDE: usize = 64;
+
+pub struct DeviceSide<'a> {
+    bench: &'a Bench,
+    pictures: HashMap<Format, Raster>,
+}
+
+impl<'a> DeviceSide<'a> {
+    /// Makes the pictures and compiles the kernels, in parallel, so that neither disturbs a measurement.
+    pub fn prepare(bench: &'a Bench, cases: &[Case]) -> Result<Self> {
+        let (args, stream) = (&bench.args, &bench.stream);
+        let cases = Vec::from_iter(cases.iter().filter(|case| matches!(case.op.method, Method::Device(_))));
+        let formats: HashSet<Format> = cases.iter().map(|case| case.format).collect();
+        let pictures = formats.into_par_iter().map(|format| Ok((format, picture::make(args, format)?)));
+        let pictures = pictures.collect::<Result<_>>()?;
+        cases.par_iter().with_max_len(1).try_for_each(|case| {
+            let run = || run_once(work(case)?.as_ref(), stream, case.format);
+            run().with_context(|| format!("cannot run {case}"))
+        })?;
+        Ok(Self { bench, pictures })
+    }
+
+    /// Fails if the output is wrong.
+    pub fn measure(&self, case: &Case) -> Result<Row> {
+        let (work, picture, stream) = (work(case)?, &self.pictures[&case.format], &self.bench.stream);
+        let (us, output) = self.time(picture, |src, dst| work.run(stream, src, dst))?;
+        check::against_reference(work.as_ref(), picture, &output)?;
+        Ok(Row { copy_us: Some(copy::measure(stream, picture.bytes.len())?), ..case.row(self.bench, us) })
+    }
+
+    /// NPP's microseconds, and whether its output is right.
+    pub fn measure_npp(&self, case: &Case, npp: &Npp<'_>) -> Result<(f64, bool)> {
+        let (work, picture) = (work(case)?, &self.pictures[&case.format]);
+        let (us, output) = self.time(picture, work.npp(npp, picture.layout)?)?;
+        Ok((us, check::against_reference(work.as_ref(), picture, &output).is_ok()))
+    }
+
+    /// Microseconds, and the output of the last call that was timed.
+    fn time(
+        &self,
+        picture: &Raster,
+        call: impl Fn(View<'_>, ViewMut<'_>) -> Result<()>,
+    ) -> Result<(f64, Raster)> {
+        let stream = &self.bench.stream;
+        let mut buffers = Buffers::new(stream, &picture.upload(stream)?, self.bench.args.placement)?;
+        let us = timing::on_device(stream, &mut buffers, call)?;
+        Ok((us, Raster::download(stream, buffers.latest_output()?)?))
+    }
+}
+
+/// Runs `work` to its end on a small image, which compiles its kernels.
+pub fn run_once(work: &dyn Work, stream: &Stream, format: Format) -> Result<()> {
+    let image = || Image::with_format(stream, format, TOKEN_SIDE, TOKEN_SIDE);
+    work.run(stream, image()?.view(), image()?.view_mut())?;
+    Ok(stream.synchronize()?)
+}
+
+fn work(case: &Case) -> Result<Box<dyn Work>> {
+    let Method::Device(build) = case.op.method else { bail!("{case} is not timed on the device") };
+    build(case)
+}

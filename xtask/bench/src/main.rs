@@ -1,0 +1,134 @@
+//! The benchmark: times operations through the public API, checks what it timed, and records the figures.
+
+mod args;
+mod buffers;
+mod check;
+mod copy;
+mod device_side;
+mod gpu;
+mod host_side;
+mod npp;
+mod ops;
+mod packed;
+mod picture;
+mod record;
+mod report;
+mod timing;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use gpuimg_core::{Device, DeviceOptions, Stream};
+
+use crate::args::Args;
+use crate::device_side::DeviceSide;
+use crate::gpu::Gpu;
+use crate::npp::Npp;
+use crate::ops::{Case, Method};
+use crate::record::Row;
+use crate::report::Report;
+
+const H100_CSV: &str = "docs/benchmarks/h100.csv";
+
+/// What every measurement works with.
+struct Bench {
+    args: Args,
+    stream: Stream,
+    /// `None` on the host device.
+    gpu: Option<Gpu>,
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Args::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(args: Args) -> Result<()> {
+    if let Some(file) = &args.merge {
+        let rows: Vec<Row> = record::read(file)?;
+        let csv = destination(&args, &rows).with_context(|| format!("{} is not merged", file.display()))?;
+        return record::merge(csv, &rows);
+    }
+
+    let cases = ops::select(&args);
+    let report = Report::new(&args)?;
+    let device = Device::best()?;
+    println!("{device}, {}, {}", device.info().arch, device.compiler()?);
+    let bench = Bench { stream: device.stream()?, gpu: Gpu::of(&device)?, args };
+    let device_side = DeviceSide::prepare(&bench, &cases)?;
+
+    // Ours are recorded before NPP runs, so that its failure cannot cost them.
+    report.heading();
+    let mut measured = Vec::new();
+    for case in &cases {
+        let row = match case.op.method {
+            Method::Device(_) => device_side.measure(case),
+            Method::Host(measure) => measure(&bench, case),
+        };
+        match row {
+            Ok(row) => {
+                report.row(&row);
+                measured.push((case, row));
+            }
+            Err(error) => println!("{case} FAILED: {error:#}"),
+        }
+    }
+    let recording = save(&bench, &measured);
+    if add_npp(&bench, &device_side, &mut measured)? && recording.is_ok() {
+        save(&bench, &measured)?;
+    }
+    println!("\n{}", recording?);
+    ensure!(measured.len() == cases.len(), "{} of {} rows failed", cases.len() - measured.len(), cases.len());
+    Ok(())
+}
+
+/// Times NPP on each row that it has a counterpart of. Returns whether it ran.
+fn add_npp(bench: &Bench, device_side: &DeviceSide<'_>, measured: &mut [(&Case, Row)]) -> Result<bool> {
+    let mut rows =
+        measured.iter_mut().filter(|(case, _)| matches!(case.op.method, Method::Device(_))).peekable();
+    let Some(gpu) = bench.gpu.as_ref().filter(|_| !bench.args.no_peers && rows.peek().is_some()) else {
+        return Ok(false);
+    };
+    let Ok(npp) = Npp::open(gpu, &bench.stream).inspect_err(|error| println!("\nNo NPP: {error:#}")) else {
+        return Ok(false);
+    };
+    report::npp_heading();
+    for (case, row) in rows {
+        match gpu.in_context(|| device_side.measure_npp(case, &npp)) {
+            Ok((us, is_exact)) => {
+                row.npp_us = Some(us);
+                report::npp_row(row, us, is_exact);
+            }
+            Err(error) => println!("{case} has no NPP figure: {error:#}"),
+        }
+        // A refusal is expected, but after a fault no figure can follow.
+        bench.stream.synchronize().context("NPP faulted: run with --no-peers")?;
+    }
+    Ok(true)
+}
+
+/// Records the rows if they may be, and says what became of them.
+fn save(bench: &Bench, measured: &[(&Case, Row)]) -> Result<String> {
+    if !bench.args.is_standard() || DeviceOptions::from_env()?.arch.is_some() {
+        return Ok(
+            "Not recorded: --size, --offset, --tight, --pattern and GPUIMG_ARCH change the method".into()
+        );
+    }
+    let rows = Vec::from_iter(measured.iter().map(|(_, row)| row.clone()));
+    match destination(&bench.args, &rows) {
+        Ok(csv) => record::merge(csv, &rows).map(|()| format!("Recorded in {}", csv.display())),
+        Err(reason) => Ok(format!("Not recorded: {reason}")),
+    }
+}
+
+fn destination<'a>(args: &'a Args, rows: &[Row]) -> Result<&'a Path> {
+    ensure!(!rows.is_empty(), "there are no rows");
+    ensure!(
+        args.csv.is_some() || rows.iter().all(|row| row.device.contains("H100")),
+        "{H100_CSV} is for figures from an H100, so name another file with --csv"
+    );
+    Ok(args.csv.as_deref().unwrap_or(Path::new(H100_CSV)))
+}

@@ -1,0 +1,104 @@
+//! NVIDIA's NPP, the peer that is timed beside us. The types are those of its `nppdefs.h`.
+
+use std::ffi::{CStr, CString, c_int, c_uint, c_void};
+
+use anyhow::{Result, ensure};
+use cuda_sys::driver::*;
+use cuda_sys::library::{Component, Library};
+use gpuimg_core::{Format, Image, Sample, Stream};
+
+use crate::gpu::Gpu;
+
+const FILTERS: Component = Component { title: "NPP", base_name: "nppif", pip_package: "nvidia-npp" };
+
+const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: c_uint = 1;
+const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: c_uint = 8;
+const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: c_uint = 39;
+
+pub const BORDER_REPLICATE: c_int = 2;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Size {
+    pub width: c_int,
+    pub height: c_int,
+}
+
+impl Size {
+    pub fn new(width: usize, height: usize) -> Self {
+        Self { width: width as c_int, height: height as c_int }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Point {
+    pub x: c_int,
+    pub y: c_int,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct StreamContext {
+    stream: *mut c_void,
+    device: c_int,
+    multiprocessors: c_int,
+    threads_per_multiprocessor: c_int,
+    threads_per_block: c_int,
+    shared_bytes_per_block: usize,
+    compute_major: c_int,
+    compute_minor: c_int,
+    stream_flags: c_uint,
+    reserved: c_int,
+}
+
+/// NPP's filters on one stream. Call them inside [`Gpu::in_context`].
+pub struct Npp<'a> {
+    library: Library,
+    stream: &'a Stream,
+    pub context: StreamContext,
+}
+
+impl<'a> Npp<'a> {
+    pub fn open(gpu: &Gpu, stream: &'a Stream) -> Result<Self> {
+        let context = StreamContext {
+            stream: stream.as_raw(),
+            device: gpu.ordinal,
+            multiprocessors: gpu.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            threads_per_multiprocessor: gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
+            threads_per_block: gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            shared_bytes_per_block: gpu.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)? as usize,
+            compute_major: gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            compute_minor: gpu.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+            stream_flags: CU_STREAM_NON_BLOCKING,
+            reserved: 0,
+        };
+        Ok(Self { library: FILTERS.open(gpu.cuda_major()?)?, stream, context })
+    }
+
+    /// Finds a function's form for `format`: `nppiName_8u_C3R_Ctx` for `nppiName` and u8x3.
+    pub fn lookup(&self, format: Format) -> impl Fn(&CStr) -> *const c_void {
+        let sample = match format.sample() {
+            Sample::U8 => "8u",
+            Sample::U16 => "16u",
+            Sample::I16 => "16s",
+            Sample::F16 => "16f",
+            Sample::F32 => "32f",
+        };
+        move |stem| {
+            let name = format!("{}_{sample}_C{}R_Ctx", stem.to_string_lossy(), format.channels());
+            self.library.symbol(&CString::new(name).expect("the parts have no NUL"))
+        }
+    }
+
+    /// At least `bytes` of device memory, with no gaps.
+    pub fn scratch(&self, bytes: usize) -> Result<Image<u8>> {
+        const ROW_BYTES: usize = 1 << 20;
+        Ok(Image::new(self.stream, ROW_BYTES, bytes.div_ceil(ROW_BYTES).max(1))?)
+    }
+}
+
+pub fn check(status: c_int) -> Result<()> {
+    ensure!(status == 0, "NPP returned status {status}");
+    Ok(())
+}

@@ -1,0 +1,140 @@
+//! The kinds of row. A new operation is one entry in [`OPS`] and one [`Work`].
+
+mod median;
+
+use std::fmt;
+
+use anyhow::{Context, Result};
+use gpuimg_core::{Format, Layout, Stream, View, ViewMut};
+use gpuimg_filters::Window;
+use gpuimg_tests::Raster;
+
+pub use self::median::median;
+use crate::Bench;
+use crate::args::Args;
+use crate::host_side::transfer::{Memory, download, upload};
+use crate::host_side::{first_use, launch};
+use crate::npp::Npp;
+use crate::record::Row;
+
+pub const OPS: &[Op] = &[
+    Op {
+        name: "median",
+        pixels: &["u8x1", "u16x1", "f32x1", "u8x3", "u8x4"],
+        windows: &[3, 5, 7, 9, 11, 13, 15],
+        method: Method::Device(median),
+    },
+    Op { name: "launch", pixels: &["u8x1"], windows: &[3], method: Method::Host(launch::measure) },
+    Op::transfer("upload-pinned", |bench, case| upload(bench, case, Memory::pinned)),
+    Op::transfer("download-pinned", |bench, case| download(bench, case, Memory::pinned)),
+    Op::transfer("upload-pageable", |bench, case| upload(bench, case, Memory::pageable)),
+    Op::transfer("download-pageable", |bench, case| download(bench, case, Memory::pageable)),
+    Op {
+        name: "first-use",
+        pixels: &["u8x1", "f32x4", "f16x3"],
+        windows: &[15],
+        method: Method::Host(first_use::measure),
+    },
+];
+
+/// One kind of row, with the pixels and square windows of its default rows.
+pub struct Op {
+    pub name: &'static str,
+    pixels: &'static [&'static str],
+    /// Empty if it takes none.
+    windows: &'static [usize],
+    pub method: Method,
+}
+
+impl Op {
+    /// At 4K, 33 MB.
+    const fn transfer(name: &'static str, measure: fn(&Bench, &Case) -> Result<Row>) -> Self {
+        Self { name, pixels: &["u8x4"], windows: &[], method: Method::Host(measure) }
+    }
+}
+
+/// How a row is timed.
+#[derive(Clone, Copy)]
+pub enum Method {
+    /// Between two events on the device.
+    Device(fn(&Case) -> Result<Box<dyn Work>>),
+    /// By the host's clock.
+    Host(fn(&Bench, &Case) -> Result<Row>),
+}
+
+/// Queues one run from a source to a destination.
+pub type Call<'a> = Box<dyn Fn(View<'_>, ViewMut<'_>) -> Result<()> + 'a>;
+
+/// An operation, ready to run.
+pub trait Work {
+    /// The public `_into` call.
+    fn run(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>) -> Result<()>;
+    /// The bits that the reference code gives for the sample at (x, y, channel).
+    fn expected(&self, src: &Raster, at: (usize, usize, usize)) -> u32;
+    /// The same work in NPP, for images of `layout`'s format and size.
+    fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>>;
+}
+
+/// One row to measure.
+pub struct Case {
+    pub op: &'static Op,
+    pub format: Format,
+    window: Option<Window>,
+}
+
+impl Case {
+    pub fn window(&self) -> Result<Window> {
+        self.window.with_context(|| format!("{} lists no windows", self.op.name))
+    }
+
+    /// Its row, with our figure alone.
+    pub fn row(&self, bench: &Bench, us: f64) -> Row {
+        Row {
+            op: self.op.name.into(),
+            pixel: self.format.to_string(),
+            window: self.window_name(),
+            us,
+            device: bench.stream.device().info().name.clone(),
+            ..Row::default()
+        }
+    }
+
+    fn window_name(&self) -> String {
+        match self.window {
+            Some(Window { width, height }) if width == height => width.to_string(),
+            Some(oblong) => oblong.to_string(),
+            None => String::new(),
+        }
+    }
+}
+
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(format!("{} {} {}", self.op.name, self.format, self.window_name()).trim_end())
+    }
+}
+
+/// The rows that the arguments ask for.
+pub fn select(args: &Args) -> Vec<Case> {
+    let changes_nothing = args.is_standard() && args.pixel.is_empty() && args.window.is_empty();
+    let is_wanted = |op: &&Op| match args.op.is_empty() {
+        true => changes_nothing || matches!(op.method, Method::Device(_)),
+        false => args.op.iter().any(|name| name == op.name),
+    };
+    let mut cases = Vec::new();
+    for op in OPS.iter().filter(is_wanted) {
+        let formats = match args.pixel.is_empty() {
+            true => op.pixels.iter().map(|name| name.parse().expect("OPS names formats")).collect(),
+            false => args.pixel.clone(),
+        };
+        let windows: Vec<Option<Window>> = match (op.windows, &args.window[..]) {
+            ([], _) => vec![None],
+            (sides, []) => sides.iter().map(|&side| Some(side.into())).collect(),
+            (_, asked) => asked.iter().copied().map(Some).collect(),
+        };
+        for format in formats {
+            cases.extend(windows.iter().map(|&window| Case { op, format, window }));
+        }
+    }
+    cases
+}

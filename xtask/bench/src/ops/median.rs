@@ -1,0 +1,80 @@
+//! The median filter with its default border, and NPP's.
+
+use std::ffi::c_int;
+
+use anyhow::Result;
+use gpuimg_core::{Border, Layout, Stream, View, ViewMut};
+use gpuimg_filters::{Median, Window};
+use gpuimg_tests::{Raster, reference};
+
+use super::{Call, Case, Work};
+use crate::npp::{self, BORDER_REPLICATE, Npp, Point, Size, StreamContext};
+
+cuda_sys::function_table! {
+    /// From `nppi_filtering_functions.h`, without the suffix that names a format.
+    struct NppMedian: extern "C" in "NPP" {
+        fn scratch_bytes as nppiFilterMedianBorderGetBufferSize(
+            roi: Size, mask: Size, bytes: *mut u32, border: c_int, context: StreamContext,
+        ) -> c_int;
+        fn filter as nppiFilterMedianBorder(
+            src: u64, src_pitch: c_int, src_size: Size, src_offset: Point,
+            dst: u64, dst_pitch: c_int, roi: Size,
+            mask: Size, anchor: Point, scratch: u64, border: c_int, context: StreamContext,
+        ) -> c_int;
+    }
+}
+
+struct MedianWork {
+    median: Median,
+    window: Window,
+}
+
+pub fn median(case: &Case) -> Result<Box<dyn Work>> {
+    let window = case.window()?;
+    Ok(Box::new(MedianWork { median: Median::new(window)?, window }))
+}
+
+impl Work for MedianWork {
+    fn run(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>) -> Result<()> {
+        Ok(self.median.apply_into(stream, src, dst)?)
+    }
+
+    fn expected(&self, src: &Raster, at: (usize, usize, usize)) -> u32 {
+        reference::median_at(src, self.window, Border::Replicate, at)
+    }
+
+    fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>> {
+        // SAFETY: the signatures are those of NPP's header, and the library is never unloaded.
+        let table = unsafe { NppMedian::from_lookup(npp.lookup(layout.format())) }?;
+        let size = Size::new(layout.width(), layout.height());
+        let mask = Size::new(self.window.width, self.window.height);
+        let (origin, anchor) = (Point { x: 0, y: 0 }, Point { x: mask.width / 2, y: mask.height / 2 });
+        let mut bytes = 0;
+        // SAFETY: the pointer is to a live integer.
+        npp::check(unsafe { (table.scratch_bytes)(size, mask, &mut bytes, BORDER_REPLICATE, npp.context) })?;
+        let scratch = npp.scratch(bytes as usize)?;
+
+        Ok(Box::new(move |src, dst| {
+            let (src_pitch, dst_pitch) = (src.layout().pitch() as c_int, dst.layout().pitch() as c_int);
+            let (src, dst, scratch) = (src.address(), dst.view().address(), scratch.view().address());
+            // SAFETY: both views have `layout`'s format and size, the scratch is as long as NPP asked, and all
+            // three are used on this one stream only.
+            npp::check(unsafe {
+                (table.filter)(
+                    src,
+                    src_pitch,
+                    size,
+                    origin,
+                    dst,
+                    dst_pitch,
+                    size,
+                    mask,
+                    anchor,
+                    scratch,
+                    BORDER_REPLICATE,
+                    npp.context,
+                )
+            })
+        }))
+    }
+}
