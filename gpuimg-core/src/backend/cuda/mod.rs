@@ -71,13 +71,16 @@ impl Cuda {
                 info.arch
             )));
         }
+        let shared_memory_limit = match pretend {
+            Some(arch) => arch.shared_memory() as c_int,
+            None => system.attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+        };
         Ok(Self {
             info,
             ordinal,
             hardware,
             cuda_major: system.cuda_major,
-            shared_memory_limit: system
-                .attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            shared_memory_limit,
             compiler: OnceLock::new(),
             modules: Mutex::default(),
             context: Context::retain(&system.driver, device)?,
@@ -275,13 +278,20 @@ impl Backend for Cuda {
     }
 
     unsafe fn load(&self, binary: &[u8], entry: &str) -> Result<RawKernel> {
-        let entry = CString::new(entry).map_err(Error::during("naming the kernel"))?;
+        let symbol = CString::new(entry).map_err(Error::during("naming the kernel"))?;
+        let name_entry = |error| match error {
+            Error::System { call, cause } => Error::System {
+                call,
+                cause: format!("{cause}; the source must define an extern \"C\" __global__ function {entry}"),
+            },
+            other => other,
+        };
         let (mut module, mut function, mut static_bytes) = (null_mut(), null_mut(), 0);
         // SAFETY: the binary is a cubin or terminated PTX, and each pointer is to a live local.
         unsafe {
             call!(self, cuModuleLoadData(&mut module, binary.as_ptr().cast()))?;
             self.modules.lock().push(module as usize);
-            call!(self, cuModuleGetFunction(&mut function, module, entry.as_ptr()))?;
+            call!(self, cuModuleGetFunction(&mut function, module, symbol.as_ptr())).map_err(name_entry)?;
             call!(
                 self,
                 cuFuncGetAttribute(&mut static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function)

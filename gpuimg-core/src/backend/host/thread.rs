@@ -194,11 +194,20 @@ unsafe extern "C" fn check_access(context: *const Context, address: u64, bytes: 
     // SAFETY: the kernel passes its own context.
     let block = unsafe { block(context) };
     let (limit, base) = block.stack.get();
-    let allows = |grant: &Grant| (grant.writes || !writes) && grant.span.contains(address, bytes as usize);
-    if !(limit..base).contains(&address) && !block.allowed.borrow().iter().any(allows) {
-        let kind = if writes { "write" } else { "read" };
-        block.stop_at_fault(format!("out-of-bounds {kind} of {bytes} bytes at {address:#x}"));
+    let is_granted = |writes: bool| {
+        let allows =
+            |grant: &Grant| (grant.writes || !writes) && grant.span.contains(address, bytes as usize);
+        block.allowed.borrow().iter().any(allows)
+    };
+    if (limit..base).contains(&address) || is_granted(writes) {
+        return;
     }
+    let access = format!("{} of {bytes} bytes at {address:#x}", if writes { "write" } else { "read" });
+    block.stop_at_fault(if is_granted(false) {
+        format!("{access}, which is read-only,")
+    } else {
+        format!("out-of-bounds {access}")
+    });
 }
 
 unsafe extern "C" fn allow(context: *const Context, address: u64, bytes: u64, writes: bool) {
