@@ -5,13 +5,37 @@
 //! `GPUIMG_TESTS_REQUIRE` lists what it lacks: `gpu`, `nvrtc`, or both with a comma between.
 //! `GPUIMG_TESTS_SEED` draws other random cases.
 
+mod bad_input;
+mod bundles;
+mod cache;
+mod checking;
+mod command;
+mod conversions;
+mod interop;
 mod median;
+mod pool;
+mod streams;
 mod support;
+mod transfers;
 
 use std::process::ExitCode;
 
+use libtest_mimic::Arguments;
+
 fn main() -> ExitCode {
-    let topics = [median::trials()];
-    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), topics.into_iter().flatten().collect())
-        .exit_code()
+    // The topics with the longest trials come first, so that the threads finish together.
+    let topics = [
+        median::trials(),
+        bundles::trials(),
+        command::trials(),
+        streams::trials(),
+        transfers::trials(),
+        checking::trials(),
+        cache::trials(),
+        pool::trials(),
+        interop::trials(),
+        conversions::trials(),
+        bad_input::trials(),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), topics.into_iter().flatten().collect()).exit_code()
 }

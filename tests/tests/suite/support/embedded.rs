@@ -105,3 +105,12 @@ impl Embedded {
         ensure_same(&found, expected).with_context(|| format!("at {:?}", self.placement))
     }
 }
+
+/// A second image over `image`'s memory, with a ledger of its own.
+///
+/// # Safety
+/// As [`Image::from_raw`]: the memory outlives `owner`, and the caller orders the two images' uses.
+pub unsafe fn wrap(image: View<'_, u8>, owner: impl Send + Sync + 'static) -> gpuimg_core::Result<Image<u8>> {
+    // SAFETY: the caller's contract.
+    unsafe { Image::from_raw(image.device(), image.address(), *image.layout(), owner) }?.typed()
+}

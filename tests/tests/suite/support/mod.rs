@@ -1,14 +1,24 @@
 //! What the topics share.
 
 mod checks;
+mod command;
 mod embedded;
+pub mod heap;
+mod kernels;
 pub mod needs;
 mod random;
 mod target;
+mod threads;
 pub mod trial;
 
-pub use self::checks::ensure_same;
-pub use self::embedded::Embedded;
-pub use self::random::{for_each_case, pick};
+pub use self::checks::{ensure_all, ensure_refused, ensure_same, ensure_says};
+pub use self::command::{Workspace, npy};
+pub use self::embedded::{Embedded, wrap};
+pub use self::kernels::{launch_spin, spin, stall, uniform};
+pub use self::random::{for_each_case, noise, pick};
 pub use self::target::Target;
+pub use self::threads::in_parallel;
 pub(crate) use self::trial::trials;
+
+/// A path that leads to nothing, for variables that name a library or a program.
+pub const NOWHERE: &str = "/nonexistent/gpuimg";

@@ -2,8 +2,10 @@
 
 use std::{env, fmt};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use cuda_sys::driver::{CUresult, Driver};
 use gpuimg_core::Selector;
+use gpuimg_core::kernel::Nvrtc;
 
 use super::Target;
 
@@ -49,9 +51,34 @@ impl Need {
             }
         }
         // With no compiler, a strict run on the host would pass having tested next to nothing.
-        if !required.is_empty() && !matches!(Target::Named.selector()?, Selector::Cuda(_)) {
+        if !required.is_empty() && gpu_ordinal()?.is_none() {
             required.push(Self::CppCompiler);
         }
         Ok(required.contains(&self))
     }
+}
+
+/// The ordinal of the named device, which must be a GPU.
+pub fn gpu() -> Result<usize> {
+    gpu_ordinal()?.ok_or_else(|| Need::Gpu.missing("needs a GPU, and the device under test is the host"))
+}
+
+/// NVRTC, of a version whose kernels the named device can load.
+pub fn nvrtc() -> Result<Nvrtc> {
+    let newest = if gpu_ordinal()?.is_some() { driver_major()? } else { Nvrtc::NEWEST_MAJOR };
+    Nvrtc::load(newest).map_err(|error| Need::Nvrtc.missing(error))
+}
+
+pub fn driver_major() -> Result<u32> {
+    let (driver, mut version) = (Driver::load()?, 0);
+    // SAFETY: the pointer is to a live integer.
+    ensure!(unsafe { (driver.cuDriverGetVersion)(&mut version) } == CUresult::SUCCESS);
+    Ok(version as u32 / 1000)
+}
+
+fn gpu_ordinal() -> Result<Option<usize>> {
+    Ok(match Target::Named.selector()? {
+        Selector::Cuda(ordinal) => Some(ordinal),
+        _ => None,
+    })
 }

@@ -4,6 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
+use gpuimg_core::Format;
+use gpuimg_tests::{Pattern, Raster};
 
 const SEED: &str = "GPUIMG_TESTS_SEED";
 
@@ -24,4 +26,9 @@ pub fn for_each_case<T: std::fmt::Debug>(
 
 pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
+}
+
+/// Random bits, the same on every run.
+pub fn noise(format: Format, width: usize, height: usize) -> Raster {
+    Raster::generate(Pattern::Noise, format, width, height, &mut Rng::with_seed(1))
 }

@@ -20,6 +20,9 @@ pub enum Target {
 }
 
 impl Target {
+    /// For tests of ordering: a missing wait shows on a GPU sometimes, and in checking mode always.
+    pub const NAMED_AND_CHECKING: [Self; 2] = [Self::Named, Self::Checking];
+
     /// What ends the name of a trial on this target.
     pub fn suffix(self) -> &'static str {
         match self {
@@ -47,6 +50,11 @@ impl Target {
     /// A device for one test, whose pool, statistics and health no other test touches.
     pub fn own_device(self, configure: impl FnOnce(&mut DeviceOptions)) -> Result<Device> {
         with_compiler(self.open(configure)?)
+    }
+
+    /// A stream of an [`own_device`](Self::own_device) with the usual options.
+    pub fn own_stream(self) -> Result<Stream> {
+        Ok(self.own_device(|_| {})?.stream()?)
     }
 
     fn shared(self) -> gpuimg_core::Result<Device> {

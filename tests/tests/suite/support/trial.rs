@@ -1,11 +1,17 @@
 //! Turning functions into named trials.
 
-use anyhow::Result;
+use std::env;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
 use libtest_mimic::{Completion, Trial};
 
 use super::needs::Skipped;
 
-/// A trial for each function, named after it. With `on TARGETS:`, one for each function and target.
+/// Set in a process that runs one trial for its parent.
+const IS_CHILD: &str = "GPUIMG_TESTS_CHILD";
+
+/// A trial for each function, named after it. With `on TARGETS =>`, one for each function and target.
 macro_rules! trials {
     (on $targets:expr => $($test:ident),+ $(,)?) => {{
         let mut trials = Vec::new();
@@ -31,6 +37,36 @@ pub fn new(module: &str, name: impl AsRef<str>, test: impl FnOnce() -> Result<()
             Some(reason) => Ok(Completion::ignored_with(reason)),
             None => Err(format!("{error:?}").into()),
         },
+    })
+}
+
+/// As [`new`], in a process of its own that has `variables` set.
+pub fn in_child(
+    module: &str,
+    name: &str,
+    variables: &'static [(&str, &str)],
+    test: fn() -> Result<()>,
+) -> Trial {
+    if env::var_os(IS_CHILD).is_some() {
+        return new(module, name, test);
+    }
+    let full_name = full_name(module, name);
+    new(module, name, move || {
+        let mut child = Command::new(env::current_exe()?);
+        child.args(["--exact", "--color=never", &full_name]).env(IS_CHILD, "1");
+        let output = child.envs(variables.iter().copied()).output()?;
+        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        if let Some(reason) =
+            stdout.lines().find_map(|line| line.split_once("... ignored (")?.1.strip_suffix(')'))
+        {
+            return Err(Skipped(reason.into()).into());
+        }
+        ensure!(
+            output.status.success() && stdout.contains(" 1 passed"),
+            "{}\n{stdout}{stderr}",
+            output.status
+        );
+        Ok(())
     })
 }
 

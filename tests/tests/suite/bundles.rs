@@ -1,0 +1,105 @@
+//! Kernels compile with NVRTC for every architecture, and a bundle stands in for NVRTC.
+
+use anyhow::{Result, ensure};
+use gpuimg_core::kernel::{self, Arch, Bundle, Source};
+use gpuimg_core::{Border, Error, Format, Pixel};
+use gpuimg_filters::Step;
+use gpuimg_tests::reference;
+use libtest_mimic::Trial;
+
+use crate::support::needs::{self, Need};
+use crate::support::{NOWHERE, Target, Workspace, ensure_refused, noise, npy, trial, trials};
+
+/// A step and a format for each way that a kernel is put together.
+const FAMILIES: [(&str, &str); 4] =
+    [("median:3", "u8x1"), ("median:7", "u8x3"), ("median:5", "f16x1"), ("median:3", "f32x2")];
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = trials![
+        a_bundle_round_trips_and_refuses_damage,
+        a_bundle_that_cannot_be_read_is_named,
+        the_command_runs_from_a_bundle_without_nvrtc,
+    ];
+    trials.extend(Arch::FAMILIES.map(|arch| {
+        trial::new(module_path!(), format!("every_family_compiles::{arch}"), move || {
+            every_family_compiles(arch)
+        })
+    }));
+    trials
+}
+
+/// The core's kernels and those of `steps`.
+fn sources(arch: Arch, steps: &[(&str, &str)]) -> Result<Vec<(Arch, Source)>> {
+    let mut sources = kernel::core_sources();
+    for (step, format) in steps {
+        sources.extend(step.parse::<Step>()?.sources(arch, format.parse::<Format>()?));
+    }
+    Ok(sources.into_iter().map(|source| (arch, source)).collect())
+}
+
+fn every_family_compiles(arch: Arch) -> Result<()> {
+    for kind in Step::kinds() {
+        ensure!(
+            FAMILIES.iter().any(|(step, _)| step.starts_with(kind.name)),
+            "add {} to FAMILIES",
+            kind.name
+        );
+    }
+    let nvrtc = needs::nvrtc()?;
+    for (arch, source) in sources(arch, &FAMILIES)? {
+        let (cubin, resources) = match nvrtc.cubin(arch, &source) {
+            Err(error @ Error::Unsupported(_)) => return Err(Need::Nvrtc.missing(error)),
+            compiled => compiled?,
+        };
+        ensure!(cubin.starts_with(b"\x7fELF") && resources.registers > 0, "{}: {resources:?}", source.name());
+    }
+    Ok(())
+}
+
+fn a_bundle_round_trips_and_refuses_damage() -> Result<()> {
+    let (nvrtc, sources) =
+        (needs::nvrtc()?, [sources(Arch::OLDEST, &[])?, sources(Arch::HOPPER, &[])?].concat());
+    let (bundle, resources) = Bundle::build(&nvrtc, &sources)?;
+    assert_eq!(resources.len(), sources.len());
+    let bytes = bundle.to_bytes();
+    let read_back = Bundle::from_bytes(&bytes)?;
+    assert_eq!(read_back.cuda_version(), nvrtc.version());
+    assert!(read_back.to_bytes() == bytes);
+
+    let flipped = [0, bytes.len() / 2, bytes.len() - 1].map(|index| {
+        let mut bytes = bytes.clone();
+        bytes[index] ^= 1;
+        bytes
+    });
+    let resized = [Vec::new(), bytes[..bytes.len() - 1].to_vec(), [&bytes[..], &[0]].concat()];
+    flipped.iter().chain(&resized).try_for_each(|damaged| {
+        ensure_refused(Bundle::from_bytes(damaged), &["not an intact kernel bundle", "cargo xtask kernels"])
+    })
+}
+
+fn a_bundle_that_cannot_be_read_is_named() -> Result<()> {
+    let mut workspace = Workspace::new()?;
+    workspace.write("in.npy", npy(&noise(u8::FORMAT, 5, 4)))?;
+    workspace.set("GPUIMG_BUNDLE", "my.bundle");
+    workspace.fails("run in.npy out.npy median:3", 1, &["cannot load the bundle my.bundle"])?;
+    workspace.write("my.bundle", "something else")?;
+    workspace.fails("run in.npy out.npy median:3", 1, &["my.bundle", "not an intact kernel bundle"])
+}
+
+fn the_command_runs_from_a_bundle_without_nvrtc() -> Result<()> {
+    needs::gpu()?;
+    let arch = Target::Named.device()?.info().arch;
+    let (bundle, _) = Bundle::build(&needs::nvrtc()?, &sources(arch, &[("median:3", "u8x1")])?)?;
+    let (mut workspace, source) = (Workspace::new()?, noise(u8::FORMAT, 70, 33));
+    workspace.write("in.npy", npy(&source))?;
+    workspace.write("my.bundle", bundle.to_bytes())?;
+    workspace.set("GPUIMG_NVRTC", NOWHERE);
+    workspace.set("GPUIMG_CACHE_DIR", "empty-cache");
+    let cure = ["NVRTC", NOWHERE, "pip install", "GPUIMG_BUNDLE"];
+    workspace.fails("run in.npy out.npy median:3", 1, &cure)?;
+
+    workspace.set("GPUIMG_BUNDLE", "my.bundle");
+    workspace.succeeds("run in.npy out.npy median:3")?;
+    workspace.ensure_npy("out.npy", &reference::median(&source, 3.into(), Border::Replicate))?;
+    workspace.fails("run in.npy other.npy median:5", 1, &cure)
+}
