@@ -40,6 +40,9 @@ constexpr u32 ALL_LANES = ~0u;
 
 __host__ __device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
 
+// `value` held within 0 to `last`.
+GPUIMG_FN int clamp_to(int value, int last) { return max(min(value, last), 0); }
+
 // How far a pointer lies past a multiple of ALIGNMENT.
 template <int ALIGNMENT> GPUIMG_FN int misalignment(const void* pointer) { return int(u32(u64(pointer)) % ALIGNMENT); }
 
@@ -51,6 +54,13 @@ GPUIMG_FN u32 multiply_add(u32 a, u32 b, u32 c) {
     u32 result;
     asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(c));
     return result;
+#endif
+}
+
+// A hint to bring the 128 bytes around `at` into the L2 cache.
+GPUIMG_FN void prefetch(const void* at) {
+#ifndef GPUIMG_HOST
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(at));
 #endif
 }
 

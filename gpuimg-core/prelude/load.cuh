@@ -1,8 +1,8 @@
 // The tile loader: a warp reads rows of runs from a view of any size and alignment, with borders applied.
 //
-// Where a warp reaches past the view, each lane first loads the nearest run that lies wholly inside, with
-// the widest loads that the view allows. The few lanes that wanted a run at the edge are then served one
-// at a time by the whole warp, a pixel to a lane. Nothing outside the view is read.
+// Every lane first loads the nearest run that lies wholly inside, with the widest loads that the view
+// allows. The few lanes that wanted a run at the edge are then served one at a time by the whole warp,
+// a pixel to a lane. Nothing outside the view is read.
 #pragma once
 #include "gpuimg/plane.cuh"
 #include "gpuimg/run.cuh"
@@ -28,57 +28,62 @@ GPUIMG_FN void gather_edge_runs(R (&scratch)[ROWS], const Plane& src, const Bord
     }
 }
 
-// As load_runs, for any warp. Lane i gives, as `row`, the row of run i.
-template <int WARPS, class R, int ROWS>
-GPUIMG_FN void load_runs_anywhere(R (&runs)[ROWS], const Plane& src, const Border& border, int x, int row, int reach) {
+// Gives each lane ROWS runs, side by side from column `warp_x`, a multiple of the run's length. Run i is
+// from row `row_of(i)`. Columns more than `reach` outside the view come back unspecified.
+// All lanes call it, in a block of 32 by WARPS threads.
+template <int WARPS, class R, int ROWS, class RowOf>
+GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border, int warp_x, RowOf row_of, int reach) {
     static_assert(ROWS <= 32, "one lane maps each row");
-    const int lane = threadIdx.x;
-    const int mapped_row = border.map(row, src.height), safe_row = max(mapped_row, 0);
+    const int lane = threadIdx.x, x = warp_x + lane * R::PIXELS;
 
-    const bool aligned = src.rows_aligned<R::ALIGNMENT>();
-    const bool overreads = !aligned && sizeof(typename R::Sample) < 4;
-    const int first = overreads ? R::PIXELS : 0;
-    const int last = ((src.width - (overreads ? ceil_div(4, R::PIXEL_BYTES) : 0)) & -R::PIXELS) - R::PIXELS;
-    const int inside = min(max(x, first), last);
-    u8* const column = src.data + inside * R::PIXEL_BYTES;
-    const auto address = [&](int run) { return src.below(column, __shfl_sync(ALL_LANES, safe_row, run)); };
-    if (last < first) {
-        GPUIMG_FOR(i, ROWS) runs[i] = {};
-    } else if (aligned) {
-        GPUIMG_FOR(i, ROWS) runs[i] = R::load(address(i));
+    // Whatever comes before the loads delays them, so the cheapest border does not wait for the general rule.
+    int rows[ROWS];
+    if (border.mode == Border::REPLICATE) {
+        GPUIMG_FOR(i, ROWS) rows[i] = clamp_to(row_of(i), src.height - 1);
     } else {
-        GPUIMG_FOR(i, ROWS) runs[i] = R::load_unaligned(address(i));
+        const int mapped = max(border.map(row_of(lane), src.height), 0);
+        GPUIMG_FOR(i, ROWS) rows[i] = __shfl_sync(ALL_LANES, mapped, i);
+    }
+
+    // The columns where the first and the last whole run start.
+    int first = 0, last = (src.width & -R::PIXELS) - R::PIXELS;
+    if (src.rows_aligned<R::ALIGNMENT>() && last >= 0) {
+        u8* const column = src.column(clamp_to(x, last) * R::PIXEL_BYTES);
+        GPUIMG_FOR(i, ROWS) runs[i] = R::load(src.below(column, rows[i]));
+    } else {
+        if (sizeof(typename R::Sample) < 4) first = R::PIXELS, last = ((src.width - ceil_div(4, R::PIXEL_BYTES)) & -R::PIXELS) - R::PIXELS;
+        u8* const column = src.column(min(max(x, first), last) * R::PIXEL_BYTES);
+        if (first <= last) GPUIMG_FOR(i, ROWS) runs[i] = R::load_unaligned(src.below(column, rows[i]));
+        else GPUIMG_FOR(i, ROWS) runs[i] = {};
     }
 
     if (border.mode == Border::CONSTANT) {
-        const u32 outside = __ballot_sync(ALL_LANES, mapped_row < 0 && lane < ROWS);
+        const u32 outside = __ballot_sync(ALL_LANES, u32(row_of(lane)) >= u32(src.height) && lane < ROWS);
         if (outside) GPUIMG_FOR(i, ROWS) if (outside >> i & 1) runs[i] = R::repeat(border.constant);
     }
 
+    if (warp_x >= first && warp_x + 31 * R::PIXELS <= last) return;
     __shared__ R scratch[WARPS][ROWS];
-    const bool at_edge = (x != inside || last < first) && x + R::PIXELS > -reach && x < src.width + reach;
+    const int mapped_row = border.map(row_of(lane), src.height);
+    const bool at_edge = (x < first || x > last) && x + R::PIXELS > -reach && x < src.width + reach;
     GPUIMG_NO_UNROLL for (u32 waiting = __ballot_sync(ALL_LANES, at_edge); waiting; waiting &= waiting - 1) {
         const int served = __ffs(waiting) - 1;
-        gather_edge_runs(scratch[threadIdx.y], src, border, __shfl_sync(ALL_LANES, x, served), mapped_row);
+        gather_edge_runs(scratch[threadIdx.y], src, border, warp_x + served * R::PIXELS, mapped_row);
         __syncwarp();
         if (lane == served) GPUIMG_FOR(i, ROWS) runs[i] = R::load(&scratch[threadIdx.y][i]);
         __syncwarp();
     }
 }
 
-// Gives each lane ROWS runs, side by side from column `x`, a multiple of the run's length. Run i is from
-// row `row_of(i)`; the first is the highest and the last the lowest. Columns more than `reach` outside the
-// view come back unspecified. All lanes call it, in a block of 32 by WARPS threads.
-template <int WARPS, class R, int ROWS, class RowOf>
-GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border, int x, RowOf row_of, int reach) {
-    const int lane = threadIdx.x, my_x = x + lane * R::PIXELS;
-    const bool is_inside = (x | row_of(0)) >= 0 && x + 32 * R::PIXELS <= src.width && row_of(ROWS - 1) < src.height;
-    // The vote shows the compiler that the warp stays together. Without it, all later code is built twice.
-    if (__all_sync(ALL_LANES, is_inside && src.rows_aligned<R::ALIGNMENT>())) {
-        u8* const first = src.below(src.data + u32(my_x * R::PIXEL_BYTES), row_of(0));
-        GPUIMG_FOR(i, ROWS) runs[i] = R::load(i ? src.below(first, row_of(i) - row_of(0)) : first);
-    } else {
-        load_runs_anywhere<WARPS>(runs, src, border, my_x, row_of(lane), reach);
+// Starts moving into the L2 cache what a later block will load: ROWS rows of a warp's runs, src.lookahead
+// rows below (warp_x, y). Memory then stays busy while the resident warps compute.
+template <class R, int ROWS> GPUIMG_FN void prefetch_ahead(const Plane& src, int warp_x, int y) {
+    constexpr u32 LINE_BYTES = 128, LINES = 32 * R::BYTES / LINE_BYTES;
+    GPUIMG_FOR(step, ceil_div(ROWS * LINES, 32)) {
+        const u32 line = 32 * step + threadIdx.x;
+        const int row = y + src.lookahead + line / LINES;
+        const u32 offset = max(warp_x * R::PIXEL_BYTES + int(line % LINES * LINE_BYTES), 0);
+        if (line < ROWS * LINES && row < src.height && offset < src.width * R::PIXEL_BYTES) prefetch(src.row(row) + offset);
     }
 }
 

@@ -9,19 +9,21 @@ struct Plane {
     u8* data;
     u32 pitch;
     int width, height;
+    int lookahead;  // the rows that pass while one load waits for memory, with a margin
 
     GPUIMG_FN u8* row(int y) const { return below(data, y); }
-
     // The address `rows` rows below `at`.
-    GPUIMG_FN u8* below(u8* at, u32 rows) const {
-#ifdef GPUIMG_HOST
-        return at + u64(rows) * pitch;
-#else
-        // Left to itself, the compiler regroups the sum into three instructions.
-        asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(at) : "r"(rows), "r"(pitch));
+    GPUIMG_FN u8* below(u8* at, u32 rows) const { return at + u64(rows) * pitch; }
+
+    // The address `bytes` into the first row, as a base for `below`.
+    GPUIMG_FN u8* column(u32 bytes) const {
+        u8* at = data + bytes;
+#ifndef GPUIMG_HOST
+        // Hides the sum, or the compiler adds its terms again for each row.
+        asm("" : "+l"(at));
         __builtin_assume(__isGlobal(at));
-        return at;
 #endif
+        return at;
     }
 
     template <int ALIGNMENT> GPUIMG_FN bool rows_aligned() const { return (u32(u64(data)) | pitch) % ALIGNMENT == 0; }
@@ -34,7 +36,7 @@ struct Border {
 
     // The row or column that stands for `i` on an axis of `size`, at any distance; -1 for the constant.
     GPUIMG_FN int map(int i, int size) const {
-        const int nearest = max(min(i, size - 1), 0);
+        const int nearest = clamp_to(i, size - 1);
         if (nearest == i || mode == REPLICATE) return nearest;
         if (mode == CONSTANT) return -1;
         const int skipped = mode == REFLECT101;

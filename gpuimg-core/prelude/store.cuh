@@ -34,7 +34,7 @@ GPUIMG_FN void store_runs(const R (&runs)[ROWS], const Plane& dst, int x, RowOf 
     u8* const left = dst.data + u32(x * R::PIXEL_BYTES);
 
     if (R::BYTES == R::ALIGNMENT && in_units) {
-        u8* const mine = left + (lane - HALO) * R::BYTES;
+        u8* const mine = dst.column(x * R::PIXEL_BYTES + (lane - HALO) * R::BYTES);
         if (u32(lane - HALO) < u32(units)) GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) runs[i].store(dst.below(mine, row_of(i)));
         return;
     }

@@ -36,6 +36,11 @@ impl Arch {
         }
     }
 
+    /// How far ahead of its loads a kernel prefetches: well inside the family's smallest L2 cache.
+    pub(crate) const fn lookahead_bytes(self) -> usize {
+        if self.0 >= Self::HOPPER.0 { 3 << 20 } else { 256 << 10 }
+    }
+
     /// Whether this GPU runs machine code built for `built`.
     pub(crate) fn runs(self, built: Self) -> bool {
         self.0 / 10 == built.0 / 10 && built <= self

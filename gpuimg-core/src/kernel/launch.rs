@@ -67,7 +67,7 @@ struct Plane {
     pitch: u32,
     width: u32,
     height: u32,
-    padding: u32,
+    lookahead: u32,
 }
 
 /// One argument of [`Stream::launch`].
@@ -97,10 +97,11 @@ impl<'a> Arg<'a> {
     }
 
     fn view(layout: Layout, access: Access<'a>) -> Self {
-        let [pitch, width, height] =
-            [layout.pitch(), layout.width(), layout.height()].map(|value| value as u32);
+        let lookahead = access.memory.device.info().arch.lookahead_bytes() / layout.row_bytes();
+        let [pitch, width, height, lookahead] =
+            [layout.pitch(), layout.width(), layout.height(), lookahead].map(|value| value as u32);
         Self(Kind::View(
-            Plane { address: access.grant.span.address, pitch, width, height, padding: 0 },
+            Plane { address: access.grant.span.address, pitch, width, height, lookahead },
             access,
         ))
     }

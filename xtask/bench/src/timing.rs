@@ -22,28 +22,24 @@ pub fn on_device(
     call: impl Fn(View<'_>, ViewMut<'_>) -> Result<()>,
 ) -> Result<f64> {
     let spin = stream.device().kernel(&Source::new("spin.cu", include_str!("spin.cu"), "spin"))?;
-    median_of(|runs| {
-        let mut events = Vec::with_capacity(runs);
-        for _ in 0..runs {
-            let (src, dst) = buffers.rotate()?;
-            // SAFETY: this is `spin`'s parameter, and it touches no memory.
-            unsafe { stream.launch(&spin, LaunchShape::tiles(1, 1, [1, 1]), &[Arg::value(&SPIN_CYCLES)]) }?;
-            let start = stream.record()?;
-            call(src, dst)?;
-            events.push((start, stream.record()?));
-        }
-        events.iter().map(|(start, end)| Ok(end.since(start)?)).collect()
+    // One call at a time: with many queued, each reads up to a microsecond more.
+    median_of(|| {
+        let (src, dst) = buffers.rotate()?;
+        // SAFETY: this is `spin`'s parameter, and it touches no memory.
+        unsafe { stream.launch(&spin, LaunchShape::tiles(1, 1, [1, 1]), &[Arg::value(&SPIN_CYCLES)]) }?;
+        let start = stream.record()?;
+        call(src, dst)?;
+        Ok(stream.record()?.since(&start)?)
     })
 }
 
 /// The host's time in `call`, which starts on an idle stream.
 pub fn on_host(stream: &Stream, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
-    let mut run = || {
+    let us = median_of(|| {
         stream.synchronize()?;
         let start = Instant::now();
         call().map(|()| start.elapsed())
-    };
-    let us = median_of(|runs| (0..runs).map(|_| run()).collect())?;
+    })?;
     stream.synchronize()?;
     Ok(us)
 }
@@ -52,10 +48,11 @@ pub fn microseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e6
 }
 
-fn median_of(mut time_runs: impl FnMut(usize) -> Result<Vec<Duration>>) -> Result<f64> {
+fn median_of(mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
     // The first run warms up, and the second says how many more there is time for.
-    let estimate = time_runs(2)?[1];
-    let mut times = time_runs((BUDGET.div_duration_f64(estimate) as usize).clamp(FEWEST_RUNS, MOST_RUNS))?;
+    run()?;
+    let runs = (BUDGET.div_duration_f64(run()?) as usize).clamp(FEWEST_RUNS, MOST_RUNS);
+    let mut times: Vec<Duration> = (0..runs).map(|_| run()).collect::<Result<_>>()?;
     times.sort();
     Ok(microseconds(times[times.len() / 2]))
 }

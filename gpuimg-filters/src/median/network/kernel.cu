@@ -12,7 +12,7 @@ using Row = Run<SAMPLE, SAMPLES_PER_PIXEL, TILE_WIDTH>;
 constexpr int SAMPLE_BYTES = sizeof(SAMPLE), HALVES = PAIRS_ROWS ? 2 : 1;
 constexpr int INPUT_ROWS = TILE_HEIGHT + WINDOW_HEIGHT - 1;
 // How far the sample in a word's high half lies below the one in its low half.
-constexpr int PAIR_DISTANCE = SHARED_ROWS_PER_WARP ? BLOCK_WARPS * TILE_HEIGHT : TILE_HEIGHT;
+constexpr int PAIR_DISTANCE = SHARED_ROWS ? BLOCK_WARPS * TILE_HEIGHT : TILE_HEIGHT;
 
 using Medians = u32[Row::CHANNELS][TILE_HEIGHT][TILE_WIDTH];
 
@@ -38,22 +38,23 @@ GPUIMG_FN Row unpack(const Medians& medians, int y, int half) {
     return row;
 }
 
-#if SHARED_ROWS_PER_WARP
+#if SHARED_ROWS
 
 // The block loads each pixel once, and leaves its key in shared memory with the channels apart.
 // Returns the first row of this warp's outputs.
 GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& border, int x, int block_y) {
-    constexpr int SHARE = SHARED_ROWS_PER_WARP, QUADS = TILE_WIDTH / 4;
-    auto* const tile = dynamic_shared<Vector<4>[BLOCK_WARPS * SHARE][QUADS][32]>();
+    constexpr int SHARE = ceil_div(SHARED_ROWS, BLOCK_WARPS), QUADS = TILE_WIDTH / 4;
+    auto* const tile = dynamic_shared<Vector<4>[SHARED_ROWS][QUADS][32]>();
     const int lane = threadIdx.x, warp = threadIdx.y;
 
     Row rows[HALVES * SHARE];
     const int top = block_y - WINDOW_HEIGHT / 2 + warp * SHARE;
     load_runs<BLOCK_WARPS>(rows, src, border, x, [=](int i) { return top + (i < SHARE ? i : i - SHARE + PAIR_DISTANCE); }, WINDOW_WIDTH / 2);
+    prefetch_ahead<Row, HALVES * TILE_HEIGHT>(src, x, block_y + warp * HALVES * TILE_HEIGHT);
     GPUIMG_FOR(channel, Row::CHANNELS) GPUIMG_FOR(y, SHARE) GPUIMG_FOR(quad, QUADS) {
         Vector<4> keys;
         GPUIMG_FOR(i, 4) keys.words[i] = pack(rows[y], rows[y + (HALVES - 1) * SHARE], 4 * quad + i, channel);
-        tile[channel][warp * SHARE + y][quad][lane] = keys;
+        if (warp * SHARE + y < SHARED_ROWS) tile[channel][warp * SHARE + y][quad][lane] = keys;
     }
     __syncthreads();
 
@@ -74,6 +75,7 @@ GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& bor
     const int warp_y = block_y + threadIdx.y * HALVES * TILE_HEIGHT;
     Row rows[INPUT_ROWS + LOWER];
     load_runs<BLOCK_WARPS>(rows, src, border, x, [=](int i) { return warp_y - WINDOW_HEIGHT / 2 + i; }, WINDOW_WIDTH / 2);
+    prefetch_ahead<Row, HALVES * TILE_HEIGHT>(src, x, warp_y);
     GPUIMG_FOR(channel, Row::CHANNELS) {
         select_medians([&](int x, int y) { return pack(rows[y], rows[y + LOWER], x, channel); }, [&](int x, int y, u32 key) { medians[channel][y][x] = key; });
     }

@@ -43,19 +43,14 @@ impl Network {
         (self.window.width / 2).div_ceil(self.tuning.tile_width)
     }
 
-    /// The rows of keys that each warp adds to the shared tile.
-    fn shared_rows_per_warp(&self) -> usize {
+    /// The rows of keys in the shared tile, if there is one.
+    fn shared_rows(&self) -> usize {
         let Tuning { tile_height, warps, shares_tile, .. } = self.tuning;
-        if shares_tile { tile_height + (self.window.height - 1).div_ceil(warps) } else { 0 }
+        if shares_tile { warps * tile_height + self.window.height - 1 } else { 0 }
     }
 
     fn shared_tile_bytes(&self) -> usize {
-        self.format.channels()
-            * self.tuning.warps
-            * self.shared_rows_per_warp()
-            * 32
-            * self.tuning.tile_width
-            * 4
+        self.format.channels() * self.shared_rows() * 32 * self.tuning.tile_width * size_of::<u32>()
     }
 }
 
@@ -80,7 +75,7 @@ impl Variant for Network {
             .define("TILE_HEIGHT", tile_height)
             .define("HALO_LANES", self.halo_lanes())
             .define("PAIRS_ROWS", tuning.paired)
-            .define("SHARED_ROWS_PER_WARP", self.shared_rows_per_warp())
+            .define("SHARED_ROWS", self.shared_rows())
             .define("BLOCK_WARPS", tuning.warps)
             .define("RESIDENT_BLOCKS", tuning.resident_blocks)
     }

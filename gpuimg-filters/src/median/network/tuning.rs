@@ -24,18 +24,27 @@ pub(super) struct Tuning {
 impl Tuning {
     pub fn new(arch: Arch, format: Format, window: Window) -> Self {
         let paired = format.sample() != Sample::F32 && arch >= Arch::HOPPER;
-        let side = window.width.max(window.height);
-        let bytes = format.bytes();
-        let (tile_width, tile_height, resident_blocks) = match (side, bytes) {
-            (..=3, 1) => (16, 1, 8),
-            (..=3, 2) => (8, 1, 8),
-            (..=3, _) => (4, 2, 4),
-            (..=5, 1) => (8, 2, 4),
-            (..=7, _) => (4, 2, 4),
-            (..=11, _) => (4, 2, 3),
-            _ => (4, 2, 1),
+        // The smallest windows wait for memory, not for arithmetic, and gain nothing from sharing.
+        let shares_tile = window.width.max(window.height) > 3;
+        let (tile_width, tile_height, resident_blocks) = match (shares_tile, format.channels()) {
+            (false, 1) => (
+                16 / format.bytes(),
+                if paired { 1 } else { 2 },
+                if paired || format.bytes() > 1 { 8 } else { 4 },
+            ),
+            (false, _) if format.bytes() <= 3 => (4, 2, 5),
+            (false, _) if paired => (4, 1, 8),
+            (false, _) => (4, 2, 4),
+            // Live values grow with the window's area, and with the columns that the lane sorts itself.
+            (true, channels) => match (window.width + 4) * window.height {
+                ..=45 if channels == 1 => (4, 4, 5),
+                ..=77 if channels == 1 => (4, 4, 4),
+                ..=117 => (4, 2, 4),
+                ..=165 => (4, 2, 3),
+                _ => (4, 2, 2),
+            },
         };
-        let shares_tile = format.channels() > 1 && side >= 5;
-        Self { tile_width, tile_height, paired, shares_tile, warps: 4, resident_blocks, sum_percent: 30 }
+        let sum_percent = if paired && shares_tile { 26 } else { 30 };
+        Self { tile_width, tile_height, paired, shares_tile, warps: 4, resident_blocks, sum_percent }
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use anyhow::Result;
-use gpuimg_core::{Border, Layout, Stream, View, ViewMut};
+use gpuimg_core::{Border, Layout, Rect, Stream, View, ViewMut};
 use gpuimg_filters::{Median, Window};
 use gpuimg_tests::{Raster, reference};
 
@@ -48,32 +48,40 @@ impl Work for MedianWork {
         let table = unsafe { NppMedian::from_lookup(npp.lookup(layout.format())) }?;
         let size = Size::new(layout.width(), layout.height());
         let mask = Size::new(self.window.width, self.window.height);
-        let (origin, anchor) = (Point { x: 0, y: 0 }, Point { x: mask.width / 2, y: mask.height / 2 });
+        let anchor = Point { x: mask.width / 2, y: mask.height / 2 };
+        // NPP keeps a copy of every window, and faults once its 32-bit count of their bytes overflows.
+        let window_bytes =
+            self.window.width * self.window.height * layout.format().channels() * size_of::<u32>();
+        let band_rows = (i32::MAX as usize / (window_bytes * layout.width())).clamp(1, layout.height());
         let mut bytes = 0;
+        let band = Size::new(layout.width(), band_rows);
         // SAFETY: the pointer is to a live integer.
-        npp::check(unsafe { (table.scratch_bytes)(size, mask, &mut bytes, BORDER_REPLICATE, npp.context) })?;
+        npp::check(unsafe { (table.scratch_bytes)(band, mask, &mut bytes, BORDER_REPLICATE, npp.context) })?;
+        let band_rows = if bytes == 0 { layout.height() } else { band_rows };
         let scratch = npp.scratch(bytes as usize)?;
 
         Ok(Box::new(move |src, dst| {
-            let (src_pitch, dst_pitch) = (src.layout().pitch() as c_int, dst.layout().pitch() as c_int);
-            let (src, dst, scratch) = (src.address(), dst.view().address(), scratch.view().address());
-            // SAFETY: both views have `layout`'s format and size, the scratch is as long as NPP asked, and all
-            // three are used on this one stream only.
-            npp::check(unsafe {
-                (table.filter)(
-                    src,
-                    src_pitch,
-                    size,
-                    origin,
-                    dst,
-                    dst_pitch,
-                    size,
-                    mask,
-                    anchor,
-                    scratch,
-                    BORDER_REPLICATE,
-                    npp.context,
-                )
+            (0..layout.height()).step_by(band_rows).try_for_each(|top| {
+                let rows = Rect::new(0, top, layout.width(), band_rows.min(layout.height() - top));
+                let (src, dst) = (src.region(rows)?, dst.view().region(rows)?);
+                // SAFETY: both views have `layout`'s format and size, the scratch is as long as NPP asked, and
+                // all three are used on this one stream only.
+                npp::check(unsafe {
+                    (table.filter)(
+                        src.address(),
+                        src.layout().pitch() as c_int,
+                        size,
+                        Point { x: 0, y: top as c_int },
+                        dst.address(),
+                        dst.layout().pitch() as c_int,
+                        Size::new(rows.width, rows.height),
+                        mask,
+                        anchor,
+                        scratch.view().address(),
+                        BORDER_REPLICATE,
+                        npp.context,
+                    )
+                })
             })
         }))
     }
