@@ -22,7 +22,7 @@ const FAULTS: &[(&str, &[&str])] = &[
     ("barrier_that_some_skip", &["divergent barrier", "40 of 64", "line 27"]),
     ("two_different_barriers", &["divergent barrier", "lines 32 and 34"]),
     ("shuffle_that_some_skip", &["divergent warp"]),
-    ("trap", &["__trap()", "wrong.cu:13"]),
+    ("call_trap", &["__trap()", "wrong.cu:13"]),
 ];
 
 pub fn trials() -> Vec<Trial> {
@@ -99,7 +99,7 @@ fn a_fault_poisons_the_device() -> Result<()> {
     let stream = Target::Named.stream()?;
     let (device, mut image, event) = (stream.device(), uniform(&stream, 7)?, stream.record()?);
     let calls = [
-        ("the launch", run_wrong(&stream, "trap").map(drop)),
+        ("the launch", run_wrong(&stream, "call_trap").map(drop)),
         ("synchronize", stream.synchronize()),
         ("is_idle", stream.is_idle().map(drop)),
         ("a new stream", device.stream().map(drop)),

@@ -10,7 +10,7 @@ KERNEL(read_above_the_view) { dst.data[threadIdx.x] = (src.data - src.pitch)[thr
 KERNEL(write_before_the_row) { dst.data[int(threadIdx.x) - 1] = 1; }
 KERNEL(write_the_source) { src.data[threadIdx.x] = 1; }
 KERNEL(write_past_dynamic_shared) { dynamic_shared<u8>()[threadIdx.x + 1] = 1; }
-KERNEL(trap) { __trap(); }
+KERNEL(call_trap) { __trap(); }
 
 KERNEL(misaligned_load) {
     if (threadIdx.x == 0) dst.data[0] = *(const u32*)(src.data + 1) >> 8;

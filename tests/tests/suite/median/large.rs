@@ -23,8 +23,10 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn an_image_may_be_higher_than_a_grid() -> Result<()> {
-    let source = noise(f32::FORMAT, 3, 2_200_000);
-    ensure_equals_reference(&Target::Named.own_stream()?, &source, 3, Border::Replicate)
+    let (stream, source) = (Target::Named.own_stream()?, noise(f32::FORMAT, 3, 2_200_000));
+    // The host pays dearly for each shuffle, and a window one column wide has the fewest.
+    let window = if needs::gpu().is_ok() { (3, 3) } else { (1, 3) };
+    ensure_equals_reference(&stream, &source, window, Border::Replicate)
 }
 
 fn an_image_may_pass_four_gibibytes() -> Result<()> {

@@ -23,8 +23,14 @@ fn filtered(stream: &Stream, source: &Raster, window: impl Into<Window>, border:
     Ok(Raster::download(stream, &result)?)
 }
 
-fn ensure_equals_reference(stream: &Stream, source: &Raster, side: usize, border: Border) -> Result<()> {
-    ensure_same(&filtered(stream, source, side, border)?, &reference::median(source, side.into(), border))
+fn ensure_equals_reference(
+    stream: &Stream,
+    source: &Raster,
+    window: impl Into<Window>,
+    border: Border,
+) -> Result<()> {
+    let window = window.into();
+    ensure_same(&filtered(stream, source, window, border)?, &reference::median(source, window, border))
 }
 
 /// Fails unless the stream can still upload, filter and download.

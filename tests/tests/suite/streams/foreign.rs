@@ -11,14 +11,16 @@ use libtest_mimic::Trial;
 use crate::support::{Target, ensure_all, heap, stall, trials, uniform, wrap};
 
 pub fn trials() -> Vec<Trial> {
-    trials![on Target::NAMED_AND_CHECKING =>
+    let mut trials = trials![a_foreign_stream_owes_no_late_event];
+    trials.extend(trials![on Target::NAMED_AND_CHECKING =>
         each_wrapping_releases_its_owner_and_memory_is_flat,
         an_owner_outlives_the_work_on_its_memory,
         a_foreign_stream_may_be_destroyed_before_another_uses_its_image,
         a_foreign_stream_waits_for_other_streams,
         an_event_orders_what_the_ledger_cannot_see,
         an_event_completes_with_the_work_before_it,
-    ]
+    ]);
+    trials
 }
 
 /// Calls its function when it is dropped.
@@ -86,6 +88,20 @@ fn a_foreign_stream_may_be_destroyed_before_another_uses_its_image(target: Targe
         Ok(foreign.fill(image, 7)?)
     })?;
     ensure_all(&stream, &image.expect("the work ran"), 7)
+}
+
+/// A destroyed host stream still accepts an event, so a late one is found by what it waits for.
+fn a_foreign_stream_owes_no_late_event() -> Result<()> {
+    let owner = Target::Checking.own_stream()?;
+    let image = {
+        // SAFETY: the wrapping is dropped before its owner.
+        let foreign = unsafe { Stream::from_raw(owner.device(), owner.as_raw()) }?;
+        Image::new(&foreign, 333, 5)?
+    };
+    stall(&owner)?;
+    ensure_all(&owner.device().stream()?, &image, 0)?;
+    ensure!(!owner.is_idle()?, "the download waited for work that came after the wrapping was dropped");
+    Ok(())
 }
 
 fn a_foreign_stream_waits_for_other_streams(target: Target) -> Result<()> {
