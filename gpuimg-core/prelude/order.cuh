@@ -23,6 +23,10 @@ template <class Sample> struct Order {
         else return key;
     }
 
+    // One sample's bits as an unsigned key of the same width, and back.
+    static GPUIMG_FN u32 to_unsigned(u32 bits) { return Bits<Sample>(to_key(bits) ^ SIGN_BIT); }
+    static GPUIMG_FN Bits<Sample> from_unsigned(u32 key) { return from_key(key ^ SIGN_BIT); }
+
     // PAIRED compares each half on its own: one instruction from Hopper on, several before. Otherwise
     // the word is one key, with a 16-bit key in both halves.
     template <bool PAIRED> static GPUIMG_FN u32 lesser(u32 a, u32 b) {
@@ -36,6 +40,8 @@ template <class Sample> struct Order {
     }
 
 private:
+    static constexpr u32 SIGN_BIT = SIGNED ? 1u << (8 * sizeof(Sample) - 1) : 0;
+
     // Sign and magnitude to two's complement order, and back.
     static GPUIMG_FN u32 fold(u32 word) {
         return word ^ (sizeof(Sample) == 4 ? u32(int(word) >> 31) & 0x7fffffff : (word >> 15 & 0x10001) * 0x7fff);

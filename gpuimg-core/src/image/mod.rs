@@ -15,11 +15,7 @@ pub use self::pinned::PinnedImage;
 pub use self::view::{View, ViewMut};
 use crate::backend::Space;
 use crate::memory::Memory;
-use crate::stream::Fencing;
-use crate::{Device, Dynamic, Error, Format, Pixel, Result, Selector, Stream};
-
-/// What the checking device writes into memory that nobody has written yet.
-pub(crate) const POISON: u8 = 0xCD;
+use crate::{Device, Dynamic, Error, Format, Pixel, Result, Stream};
 
 /// A pitched image in device memory. It may be dropped while work on it is still queued.
 ///
@@ -54,7 +50,7 @@ impl Image {
     /// An image of zeros.
     pub fn with_format(stream: &Stream, format: Format, width: usize, height: usize) -> Result<Self> {
         let mut image = Self::allocate(stream, Layout::tight(format, width, height)?)?;
-        image.set_bytes(stream, 0)?;
+        stream.set_bytes(image.view_mut().write(), 0)?;
         Ok(image)
     }
 
@@ -172,20 +168,8 @@ impl<P> Image<P> {
         let (device, layout) = (stream.device(), layout.padded());
         let memory = Memory::allocate(device, Space::Device, layout.extent(), Some(&stream.timeline))?;
         let mut image = Self { memory, layout, pixel: PhantomData };
-        if device.info().selector == Selector::HostChecking {
-            image.set_bytes(stream, POISON)?;
-        }
+        stream.poison_if_checking(image.view_mut().write())?;
         Ok(image)
-    }
-
-    /// Sets every byte of an image from `allocate`, the gaps between rows too.
-    fn set_bytes(&mut self, stream: &Stream, value: u8) -> Result<()> {
-        let (address, bytes) = (self.memory.address, self.layout.extent());
-        // SAFETY: the allocation is `bytes` long, and the submit orders and stamps all of it.
-        let enqueue = |backend: &dyn crate::backend::Backend, raw| unsafe {
-            backend.set_bytes(raw, address, bytes, value)
-        };
-        stream.submit(&[self.view_mut().write()], Fencing::OnDemand, enqueue)
     }
 }
 

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use smallvec::SmallVec;
 
-use super::{Arch, Kernel};
+use super::{Arch, Kernel, Scratch};
 use crate::backend::Launch;
 use crate::stream::{Access, Fencing};
 use crate::{Error, Layout, Result, Stream, View, ViewMut};
@@ -75,6 +75,7 @@ pub struct Arg<'a>(Kind<'a>);
 
 enum Kind<'a> {
     View(Plane, Access<'a>),
+    Scratch(Access<'a>),
     Value(&'a [u8]),
 }
 
@@ -89,6 +90,11 @@ impl<'a> Arg<'a> {
     pub fn write<P: 'a>(view: impl Into<ViewMut<'a, P>>) -> Self {
         let view = view.into();
         Self::view(*view.layout(), view.write())
+    }
+
+    /// Scratch that the kernel may read and write, as a pointer to its start.
+    pub fn scratch(scratch: &'a mut Scratch) -> Self {
+        Self(Kind::Scratch(scratch.write()))
     }
 
     /// A value, passed as its bytes.
@@ -115,7 +121,7 @@ impl Stream {
     ///
     /// # Safety
     /// `args` match the kernel's parameters in number and type. The kernel is free of races, touches no
-    /// global memory outside its views, and writes only those given by [`Arg::write`].
+    /// global memory outside its views and scratch, and writes no view given by [`Arg::read`].
     pub unsafe fn launch(&self, kernel: &Kernel, shape: LaunchShape, args: &[Arg<'_>]) -> Result<()> {
         self.device().check_owns("kernel", &kernel.backend)?;
         shape.check(self.device().info().arch)?;
@@ -124,6 +130,10 @@ impl Stream {
         for Arg(kind) in args {
             match kind {
                 Kind::Value(bytes) => parameters.push(bytes),
+                Kind::Scratch(access) => {
+                    parameters.push(bytemuck::bytes_of(&access.grant.span.address));
+                    accesses.push(*access);
+                }
                 Kind::View(plane, access) => {
                     parameters.push(bytemuck::bytes_of(plane));
                     accesses.push(*access);

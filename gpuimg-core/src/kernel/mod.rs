@@ -25,6 +25,7 @@ mod cache;
 mod launch;
 mod nvrtc;
 mod registry;
+mod scratch;
 mod seal;
 mod source;
 
@@ -38,6 +39,7 @@ pub use self::launch::{Arg, LaunchShape};
 pub use self::nvrtc::Nvrtc;
 pub(crate) use self::nvrtc::NvrtcTarget;
 pub(crate) use self::registry::Registry;
+pub use self::scratch::Scratch;
 pub use self::source::Source;
 use crate::Result;
 use crate::backend::{Backend, RawKernel};

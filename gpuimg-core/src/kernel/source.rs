@@ -12,7 +12,7 @@ macro_rules! prelude {
 
 /// The device-side library, which every source may include.
 const PRELUDE: &[(&str, &str)] =
-    &prelude!("base.cuh", "plane.cuh", "run.cuh", "load.cuh", "store.cuh", "order.cuh");
+    &prelude!("base.cuh", "plane.cuh", "run.cuh", "load.cuh", "store.cuh", "order.cuh", "scan.cuh");
 
 type Text = Cow<'static, str>;
 

@@ -10,6 +10,10 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    pub fn flat(address: u64, bytes: usize) -> Self {
+        Self { address, pitch: bytes, row_bytes: bytes, rows: 1 }
+    }
+
     pub fn row_address(self, row: usize) -> u64 {
         self.address + (row * self.pitch) as u64
     }

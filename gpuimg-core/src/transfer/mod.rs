@@ -5,8 +5,11 @@ mod staged;
 
 pub(crate) use self::fill::Fill;
 use crate::backend::Transfer;
-use crate::stream::Fencing;
-use crate::{PinnedImage, Result, Stream, View, ViewMut};
+use crate::stream::{Access, Fencing};
+use crate::{PinnedImage, Result, Selector, Stream, View, ViewMut};
+
+/// What the checking device writes into memory that nobody has written yet.
+pub(crate) const POISON: u8 = 0xCD;
 
 impl Stream {
     /// Copies `src` to `dst`.
@@ -35,6 +38,24 @@ impl Stream {
         dst: &'a mut PinnedImage<P>,
     ) -> Result<()> {
         self.copy(src, dst.view_mut())
+    }
+
+    /// Sets every byte of a whole allocation from the pool, the gaps between rows too.
+    pub(crate) fn set_bytes(&self, whole: Access<'_>, value: u8) -> Result<()> {
+        let span = whole.grant.span;
+        let bytes = (span.end() - span.address) as usize;
+        // SAFETY: the allocation owns the gaps, and the submit orders and stamps all of it.
+        self.submit(&[whole], Fencing::OnDemand, |backend, raw| unsafe {
+            backend.set_bytes(raw, span.address, bytes, value)
+        })
+    }
+
+    pub(crate) fn poison_if_checking(&self, whole: Access<'_>) -> Result<()> {
+        if self.device().info().selector == Selector::HostChecking {
+            self.set_bytes(whole, POISON)
+        } else {
+            Ok(())
+        }
     }
 
     fn transfer(&self, src: View<'_>, dst: ViewMut<'_>) -> Result<()> {

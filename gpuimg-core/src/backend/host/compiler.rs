@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::{fs, io};
 
-use crate::image::POISON;
 use crate::kernel::{Compiler, Source};
+use crate::transfer::POISON;
 use crate::{Error, Result};
 
 const SUPPORT: [(&str, &str); 4] = [

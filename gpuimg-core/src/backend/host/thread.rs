@@ -8,8 +8,8 @@ use corosensei::Yielder;
 use super::abi::{Context, Exchange};
 use super::grid::{Aligned, Grid};
 use crate::backend::Grant;
-use crate::image::POISON;
 use crate::memory::Span;
+use crate::transfer::POISON;
 
 /// Why a thread stopped running.
 #[derive(Clone, Copy)]
@@ -150,9 +150,7 @@ impl<'a> Block<'a> {
 
     fn allow(&self, address: u64, bytes: usize, writes: bool) {
         if bytes > 0 {
-            self.allowed
-                .borrow_mut()
-                .push(Grant { span: Span { address, pitch: bytes, row_bytes: bytes, rows: 1 }, writes });
+            self.allowed.borrow_mut().push(Grant { span: Span::flat(address, bytes), writes });
         }
     }
 

@@ -41,6 +41,10 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
     return unsigned((gpuimg_host::Word(high) << 32 | low) >> shift % 32);
 }
 
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
+    return unsigned((gpuimg_host::Word(high) << 32 | low) << min(shift, 32u) >> 32);
+}
+
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
     const auto byte = [=](int i) { return unsigned((gpuimg_host::Word(high) << 32 | low) >> 8 * (selector >> 4 * i & 7)) & 0xff; };
     return byte(0) | byte(1) << 8 | byte(2) << 16 | byte(3) << 24;
@@ -58,6 +62,15 @@ GPUIMG_ON_HALVES(__vmins2, short, min(a, b))
 GPUIMG_ON_HALVES(__vmaxs2, short, max(a, b))
 GPUIMG_ON_HALVES(__vadd2, unsigned short, a + b)
 GPUIMG_ON_HALVES(__vsub2, unsigned short, a - b)
+
+// ---- Atomics ----
+
+#define GPUIMG_ATOMIC(name, builtin)                                                                    \
+    inline unsigned name(unsigned* at, unsigned value) { return builtin(at, value, __ATOMIC_RELAXED); } \
+    inline int name(int* at, int value) { return builtin(at, value, __ATOMIC_RELAXED); }
+GPUIMG_ATOMIC(atomicAdd, __atomic_fetch_add)
+GPUIMG_ATOMIC(atomicOr, __atomic_fetch_or)
+GPUIMG_ATOMIC(atomicXor, __atomic_fetch_xor)
 
 // ---- Blocks ----
 
