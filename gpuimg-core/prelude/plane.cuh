@@ -34,17 +34,22 @@ struct Border {
     enum Mode : u32 { REPLICATE, REFLECT, REFLECT101, WRAP, CONSTANT } mode;
     u32 constant[4];  // each channel's bits
 
+    // How far apart the copies of a pixel lie on an axis of `size`; 0 where each side is one pixel repeated.
+    GPUIMG_FN u32 period(int size) const { return mode == REPLICATE || mode == CONSTANT ? 0 : repeating_period(size); }
+
     // The row or column that stands for `i` on an axis of `size`, at any distance; -1 for the constant.
     GPUIMG_FN int map(int i, int size) const {
         const int nearest = clamp_to(i, size - 1);
         if (nearest == i || mode == REPLICATE) return nearest;
         if (mode == CONSTANT) return -1;
         const int skipped = mode == REFLECT101;
-        const u32 period = mode == WRAP ? size : max(2 * (size - skipped), 1);
+        const u32 period = repeating_period(size);
         const u32 remainder = u32(i < 0 ? ~i : i) % period;
         const int phase = i < 0 ? period - 1 - remainder : remainder;
         return phase < size ? phase : period - 1 + skipped - phase;
     }
+
+    GPUIMG_FN u32 repeating_period(int size) const { return mode == WRAP ? size : max(2 * (size - (mode == REFLECT101)), 1); }
 };
 
 }  // namespace gpuimg

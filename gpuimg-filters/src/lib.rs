@@ -18,7 +18,7 @@ mod median;
 mod step;
 mod window;
 
-pub use crate::median::Median;
+pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
 pub use crate::step::{Step, StepHelp};
 pub use crate::window::Window;
 

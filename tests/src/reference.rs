@@ -1,6 +1,7 @@
 //! The definitions that operations must equal, written as plainly as possible.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use gpuimg_core::{Border, Sample, f16};
 use gpuimg_filters::Window;
@@ -54,6 +55,11 @@ pub fn compare(sample: Sample, a: u32, b: u32) -> Ordering {
     }
 }
 
+/// The coordinates of a window along one axis.
+fn span(centre: usize, side: usize) -> impl Iterator<Item = isize> {
+    (0..side as isize).map(move |i| centre as isize + i - side as isize / 2)
+}
+
 /// The sample of 0-based `rank` in the window about (x, y).
 pub fn rank_at(
     image: &Raster,
@@ -62,11 +68,40 @@ pub fn rank_at(
     border: Border,
     (x, y, channel): (usize, usize, usize),
 ) -> u32 {
-    let span =
-        |centre: usize, side: usize| (0..side as isize).map(move |i| centre as isize + i - side as isize / 2);
     let row = |y| span(x, window.width).map(move |x| padded(image, border, x, y, channel));
     let mut samples: Vec<u32> = span(y, window.height).flat_map(row).collect();
     *samples.select_nth_unstable_by(rank, |&a, &b| compare(image.layout.format().sample(), a, b)).1
+}
+
+/// As [`rank_at`], for a window far larger than the image: each pixel is taken once, with how often it occurs.
+pub fn rank_by_counts_at(
+    image: &Raster,
+    window: Window,
+    rank: usize,
+    border: Border,
+    (x, y, channel): (usize, usize, usize),
+) -> u32 {
+    let occurrences = |centre, side, size| {
+        let mut counts = BTreeMap::new();
+        span(centre, side)
+            .for_each(|i| *counts.entry(fold(i, size, border).map_or(-1, |i| i as isize)).or_insert(0_usize) += 1);
+        counts
+    };
+    let (columns, rows) = (
+        occurrences(x, window.width, image.layout.width()),
+        occurrences(y, window.height, image.layout.height()),
+    );
+    let row = |(&y, &down)| {
+        columns.iter().map(move |(&x, &across)| (padded(image, border, x, y, channel), across * down))
+    };
+    let mut samples: Vec<(u32, usize)> = rows.iter().flat_map(row).collect();
+    samples.sort_unstable_by(|a, b| compare(image.layout.format().sample(), a.0, b.0));
+    let mut seen = 0;
+    let reaches_rank = |(_, count): &(u32, usize)| {
+        seen += count;
+        seen > rank
+    };
+    samples.into_iter().find(reaches_rank).expect("a rank within the window").0
 }
 
 /// The median of the window about one sample.
@@ -76,8 +111,13 @@ pub fn median_at(image: &Raster, window: Window, border: Border, at: (usize, usi
 
 /// The median filter.
 pub fn median(image: &Raster, window: Window, border: Border) -> Raster {
+    rank(image, window, window.width * window.height / 2, border)
+}
+
+/// The filter that takes one rank of each window.
+pub fn rank(image: &Raster, window: Window, rank: usize, border: Border) -> Raster {
     let layout = image.layout;
     Raster::from_fn(layout.format(), layout.width(), layout.height(), |x, y, channel| {
-        median_at(image, window, border, (x, y, channel))
+        rank_at(image, window, rank, border, (x, y, channel))
     })
 }

@@ -6,7 +6,7 @@ mod staged;
 pub(crate) use self::fill::Fill;
 use crate::backend::Transfer;
 use crate::stream::{Access, Fencing};
-use crate::{PinnedImage, Result, Selector, Stream, View, ViewMut};
+use crate::{Error, PinnedImage, Result, Selector, Stream, View, ViewMut};
 
 /// What the checking device writes into memory that nobody has written yet.
 pub(crate) const POISON: u8 = 0xCD;
@@ -15,7 +15,7 @@ impl Stream {
     /// Copies `src` to `dst`.
     ///
     /// # Errors
-    /// A mismatch of size, format or device, or [`Error::Overlap`](crate::Error::Overlap).
+    /// A mismatch of size, format or device, or [`Error::Overlap`].
     pub fn copy<'a, P: 'a>(&self, src: impl Into<View<'a, P>>, dst: impl Into<ViewMut<'a, P>>) -> Result<()> {
         self.transfer(src.into().into_dynamic(), dst.into().into_dynamic())
     }
@@ -38,6 +38,23 @@ impl Stream {
         dst: &'a mut PinnedImage<P>,
     ) -> Result<()> {
         self.copy(src, dst.view_mut())
+    }
+
+    /// Makes the checks of [`Stream::copy`] and queues nothing: for an operation of several kernels, none of
+    /// which sees both `src` and `dst`, or that should refuse before it compiles one.
+    ///
+    /// # Errors
+    /// A mismatch of size, format or device, or [`Error::Overlap`].
+    pub fn check_same_shape_and_apart(&self, src: View<'_>, dst: &ViewMut<'_>) -> Result<()> {
+        src.layout().check_matches(dst.layout())?;
+        [src, dst.view()]
+            .iter()
+            .try_for_each(|view| self.device().check_owns("image", view.device().backend()))?;
+        if src.read().grant.span.overlaps(dst.view().read().grant.span) {
+            Err(Error::Overlap)
+        } else {
+            Ok(())
+        }
     }
 
     /// Sets every byte of a whole allocation from the pool, the gaps between rows too.

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use gpuimg_core::kernel::{Arch, Source};
 use gpuimg_core::{Error, Format, Image, Result, Stream, View};
 
-pub(crate) use self::arguments::Arguments;
+pub(crate) use self::arguments::{Arguments, number};
 
 /// Every step. Each is declared beside its operation.
-const STEPS: &[StepKind] = &[crate::median::MEDIAN_STEP];
+const STEPS: &[StepKind] = &[crate::median::MEDIAN_STEP, crate::median::PERCENTILE_STEP];
 
 /// What a step needs of its operation.
 pub(crate) trait Operation: fmt::Debug + Send + Sync {

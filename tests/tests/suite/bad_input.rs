@@ -5,7 +5,7 @@ use gpuimg_core::kernel::{Arch, LaunchShape};
 use gpuimg_core::{
     Border, Device, Format, Image, Layout, PinnedImage, Pixel, Rect, Sample, Selector, Stream,
 };
-use gpuimg_filters::{Median, Step};
+use gpuimg_filters::{Median, Percentile, Step};
 use libtest_mimic::Trial;
 
 use crate::median::ensure_works;
@@ -21,7 +21,7 @@ pub fn trials() -> Vec<Trial> {
             ensure_works(&stream).context("afterwards")
         })
     };
-    let mut trials = trials![windows, step_text, names, pitches];
+    let mut trials = trials![windows, ranks, step_text, names, pitches];
     trials.extend([
         on_a_stream("sizes", sizes),
         on_a_stream("regions", regions),
@@ -42,8 +42,18 @@ fn windows() -> Result<()> {
     let (over, limit) = (Median::MAX_SIDE + 2, format!("from 1 to {}", Median::MAX_SIDE));
     let windows = [(0, 0), (2, 2), (3, 4), (4, 3), (0, 3), (over, over), (1, over), (usize::MAX, 1)];
     windows.into_iter().try_for_each(|(width, height)| {
-        ensure_refused(Median::new((width, height)), &[&format!("{width}x{height}"), "odd", &limit])
+        let phrases = [&format!("{width}x{height}"), "odd", &limit];
+        ensure_refused(Median::new((width, height)), &phrases)?;
+        ensure_refused(Percentile::new(25.0, (width, height)), &phrases)?;
+        ensure_refused(Percentile::rank(0, (width, height)), &phrases)
     })
+}
+
+fn ranks() -> Result<()> {
+    for percent in [-0.001, 100.001, f64::NAN, f64::INFINITY] {
+        ensure_refused(Percentile::new(percent, 3), &[&percent.to_string(), "from 0 to 100"])?;
+    }
+    ensure_refused(Percentile::rank(15, (5, 3)), &["5x3", "rank 15", "from 0 to 14"])
 }
 
 fn step_text() -> Result<()> {
@@ -63,6 +73,13 @@ fn step_text() -> Result<()> {
         ("median:3,value=1", &["border=constant"]),
         ("median:3,border=constant,value=red", &["\"red\" is not a number"]),
         ("median:3,sigma=2", &["no option \"sigma\"", "border"]),
+        ("median:3,algorithm=fast", &["\"fast\"", "wavelet"]),
+        ("percentile", &["needs a number from 0 to 100"]),
+        ("percentile:25", &["size=K"]),
+        ("percentile:half,size=3", &["\"half\" is not a number"]),
+        ("percentile:101,size=3", &["101", "from 0 to 100"]),
+        ("percentile:nan,size=3", &["NaN", "from 0 to 100"]),
+        ("percentile:25,size=4097", &["4097x4097", "4095"]),
     ];
     cases.iter().try_for_each(|&(text, phrases)| ensure_refused(text.parse::<Step>(), phrases).context(text))
 }

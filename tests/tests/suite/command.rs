@@ -1,14 +1,14 @@
 //! The `gpuimg` command, from outside.
 
-use anyhow::{Result, ensure};
-use gpuimg_core::{Border, Layout, Pixel};
+use anyhow::Result;
+use gpuimg_core::{Border, Pixel};
 use gpuimg_filters::Median;
 use gpuimg_tests::{Raster, reference};
 use libtest_mimic::Trial;
 
-use crate::support::{NOWHERE, Target, Workspace, ensure_same, ensure_says, noise, npy, trial, trials};
-
-const PHOTOGRAPH: &[u8] = include_bytes!("../../../samples/chelsea.png");
+use crate::support::{
+    NOWHERE, PHOTOGRAPH, Target, Workspace, decode_rgb, ensure_same, ensure_says, noise, npy, trial, trials,
+};
 
 /// A name, the arguments, the exit code, and what the message says.
 const FAILURES: &[(&str, &str, i32, &[&str])] = &[
@@ -66,13 +66,6 @@ fn with_input(source: &Raster) -> Result<Workspace> {
 }
 
 /// Decodes through the `image` crate, apart from the command's own reader.
-fn decode_rgb(png: &[u8]) -> Result<Raster> {
-    let picture = image::load_from_memory(png)?;
-    ensure!(picture.color() == image::ColorType::Rgb8, "the picture is {:?}", picture.color());
-    let layout = Layout::tight(<[u8; 3]>::FORMAT, picture.width() as usize, picture.height() as usize)?;
-    Ok(Raster { layout, bytes: picture.into_bytes() })
-}
-
 fn a_photograph_equals_the_reference() -> Result<()> {
     let (device, workspace) = (Target::Named.device()?, Workspace::new()?);
     workspace.write("in.png", PHOTOGRAPH)?;

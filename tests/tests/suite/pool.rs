@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gpuimg_core::{Format, Image, Layout, PinnedImage};
-use gpuimg_filters::Median;
+use gpuimg_filters::{Algorithm, Median};
 use libtest_mimic::Trial;
 
 use crate::median::ensure_works;
@@ -99,6 +99,7 @@ fn warm_calls_do_not_touch_the_heap() -> Result<()> {
             for _ in 0..count {
                 median.apply_into(&stream, &src, &mut dst)?;
                 median.apply(&stream, &src)?;
+                median.algorithm(Algorithm::Wavelet).apply_into(&stream, &src, &mut dst)?;
             }
             Ok(())
         })

@@ -2,14 +2,18 @@
 
 use anyhow::{Result, ensure};
 use gpuimg_tests::Raster;
+use rayon::prelude::*;
 
 use crate::ops::Work;
 
-const RANDOM_PIXELS: usize = 4000;
+/// As many pixels are checked as the reference can do in this many taps, within these bounds.
+const TAPS: usize = 30_000_000;
+const FEWEST_PIXELS: usize = 4;
+const MOST_PIXELS: usize = 4000;
 /// How far from an edge still counts as near it.
 const MARGIN: usize = 10;
 
-/// Fails at the first sample that differs. The corners are checked, and over half of the rest are near an edge.
+/// Fails at a sample that differs. The corners are checked, and over half of the rest are near an edge.
 pub fn against_reference(work: &dyn Work, src: &Raster, output: &Raster) -> Result<()> {
     let (width, height) = (output.layout.width(), output.layout.height());
     let mut rng = fastrand::Rng::with_seed(1);
@@ -19,8 +23,9 @@ pub fn against_reference(work: &dyn Work, src: &Raster, output: &Raster) -> Resu
         _ => rng.usize(..side),
     };
     let corners = [(0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)];
-    let random = (0..RANDOM_PIXELS).map(|_| (coordinate(width), coordinate(height)));
-    for (x, y) in corners.into_iter().chain(random) {
+    let random = (0..(TAPS / work.reference_taps()).clamp(FEWEST_PIXELS, MOST_PIXELS))
+        .map(|_| (coordinate(width), coordinate(height)));
+    Vec::from_iter(corners.into_iter().chain(random)).into_par_iter().try_for_each(|(x, y)| {
         for channel in 0..output.layout.format().channels() {
             let (found, expected) = (output.bits(x, y, channel), work.expected(src, (x, y, channel)));
             ensure!(
@@ -28,6 +33,6 @@ pub fn against_reference(work: &dyn Work, src: &Raster, output: &Raster) -> Resu
                 "channel {channel} at ({x}, {y}) is {found:#x}, and should be {expected:#x}"
             );
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }

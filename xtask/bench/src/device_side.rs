@@ -71,6 +71,10 @@ pub fn run_once(work: &dyn Work, stream: &Stream, format: Format) -> Result<()> 
     Ok(stream.synchronize()?)
 }
 
+pub fn has_npp(case: &Case) -> bool {
+    work(case).is_ok_and(|work| work.has_npp())
+}
+
 fn work(case: &Case) -> Result<Box<dyn Work>> {
     let Method::Device(build) = case.op.method else { bail!("{case} is not timed on the device") };
     build(case)

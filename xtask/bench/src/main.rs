@@ -87,8 +87,7 @@ fn run(args: Args) -> Result<()> {
 
 /// Times NPP on each row that it has a counterpart of. Returns whether it ran.
 fn add_npp(bench: &Bench, device_side: &DeviceSide<'_>, measured: &mut [(&Case, Row)]) -> Result<bool> {
-    let mut rows =
-        measured.iter_mut().filter(|(case, _)| matches!(case.op.method, Method::Device(_))).peekable();
+    let mut rows = measured.iter_mut().filter(|(case, _)| device_side::has_npp(case)).peekable();
     let Some(gpu) = bench.gpu.as_ref().filter(|_| !bench.args.no_peers && rows.peek().is_some()) else {
         return Ok(false);
     };

@@ -6,7 +6,7 @@ use std::fmt;
 
 use anyhow::{Context, Result};
 use gpuimg_core::{Format, Layout, Stream, View, ViewMut};
-use gpuimg_filters::Window;
+use gpuimg_filters::{Algorithm, Window};
 use gpuimg_tests::Raster;
 
 pub use self::median::median;
@@ -17,39 +17,55 @@ use crate::host_side::{first_use, launch};
 use crate::npp::Npp;
 use crate::record::Row;
 
+const GRAY: &[&str] = &["u8x1", "u16x1", "f32x1"];
+
 pub const OPS: &[Op] = &[
     Op {
         name: "median",
-        pixels: &["u8x1", "u16x1", "f32x1", "u8x3", "u8x4"],
-        windows: &[3, 5, 7, 9, 11, 13, 15],
-        method: Method::Device(median),
+        rows: &[
+            (GRAY, &[3, 5, 7, 9, 11, 13, 15, 17, 21, 31, 51, 75, 101, 151, 255]),
+            (&["u8x3", "u8x4"], &[3, 5, 7, 9, 11, 13, 15]),
+        ],
+        method: Method::Device(|case| median(case, Algorithm::Auto)),
     },
-    Op { name: "launch", pixels: &["u8x1"], windows: &[3], method: Method::Host(launch::measure) },
+    Op {
+        name: "median-wavelet",
+        rows: &[(GRAY, &[31, 255])],
+        method: Method::Device(|case| median(case, Algorithm::Wavelet)),
+    },
+    Op { name: "launch", rows: &[(&["u8x1"], &[3])], method: Method::Host(launch::measure) },
     Op::transfer("upload-pinned", |bench, case| upload(bench, case, Memory::pinned)),
     Op::transfer("download-pinned", |bench, case| download(bench, case, Memory::pinned)),
     Op::transfer("upload-pageable", |bench, case| upload(bench, case, Memory::pageable)),
     Op::transfer("download-pageable", |bench, case| download(bench, case, Memory::pageable)),
     Op {
         name: "first-use",
-        pixels: &["u8x1", "f32x4", "f16x3"],
-        windows: &[15],
+        rows: &[(&["u8x1", "f32x4", "f16x3"], &[15])],
         method: Method::Host(first_use::measure),
     },
 ];
 
-/// One kind of row, with the pixels and square windows of its default rows.
+/// One kind of row.
 pub struct Op {
     pub name: &'static str,
-    pixels: &'static [&'static str],
-    /// Empty if it takes none.
-    windows: &'static [usize],
+    /// Its default rows: some pixels, and their square windows if it takes any. Other pixels get the last.
+    rows: &'static [(&'static [&'static str], &'static [usize])],
     pub method: Method,
 }
 
 impl Op {
     /// At 4K, 33 MB.
     const fn transfer(name: &'static str, measure: fn(&Bench, &Case) -> Result<Row>) -> Self {
-        Self { name, pixels: &["u8x4"], windows: &[], method: Method::Host(measure) }
+        Self { name, rows: &[(&["u8x4"], &[])], method: Method::Host(measure) }
+    }
+
+    fn formats(&self) -> impl Iterator<Item = Format> {
+        self.rows.iter().flat_map(|(pixels, _)| *pixels).map(|name| name.parse().expect("OPS names formats"))
+    }
+
+    fn windows(&self, format: Format) -> &'static [usize] {
+        let listed = self.rows.iter().find(|(pixels, _)| pixels.contains(&&*format.to_string()));
+        listed.or(self.rows.last()).expect("OPS has rows").1
     }
 }
 
@@ -66,11 +82,15 @@ pub enum Method {
 pub type Call<'a> = Box<dyn Fn(View<'_>, ViewMut<'_>) -> Result<()> + 'a>;
 
 /// An operation, ready to run.
-pub trait Work {
+pub trait Work: Sync {
     /// The public `_into` call.
     fn run(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>) -> Result<()>;
     /// The bits that the reference code gives for the sample at (x, y, channel).
     fn expected(&self, src: &Raster, at: (usize, usize, usize)) -> u32;
+    /// The samples that `expected` visits.
+    fn reference_taps(&self) -> usize;
+    /// Whether `npp` is worth timing.
+    fn has_npp(&self) -> bool;
     /// The same work in NPP, for images of `layout`'s format and size.
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>>;
 }
@@ -124,15 +144,15 @@ pub fn select(args: &Args) -> Vec<Case> {
     let mut cases = Vec::new();
     for op in OPS.iter().filter(is_wanted) {
         let formats = match args.pixel.is_empty() {
-            true => op.pixels.iter().map(|name| name.parse().expect("OPS names formats")).collect(),
+            true => op.formats().collect(),
             false => args.pixel.clone(),
         };
-        let windows: Vec<Option<Window>> = match (op.windows, &args.window[..]) {
-            ([], _) => vec![None],
-            (sides, []) => sides.iter().map(|&side| Some(side.into())).collect(),
-            (_, asked) => asked.iter().copied().map(Some).collect(),
-        };
         for format in formats {
+            let windows: Vec<Option<Window>> = match (op.windows(format), &args.window[..]) {
+                ([], _) => vec![None],
+                (sides, []) => sides.iter().map(|&side| Some(side.into())).collect(),
+                (_, asked) => asked.iter().copied().map(Some).collect(),
+            };
             cases.extend(windows.iter().map(|&window| Case { op, format, window }));
         }
     }

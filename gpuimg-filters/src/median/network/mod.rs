@@ -7,19 +7,30 @@ use gpuimg_core::kernel::{Arch, Arg, LaunchShape, Source, Variant};
 use gpuimg_core::{BorderArg, Format, Result, Stream, View, ViewMut};
 
 use self::tuning::Tuning;
+use super::Selection;
 use crate::Window;
+
+/// Past this, a network outgrows the registers and the instruction cache.
+const LONGEST_SIDE: usize = 15;
 
 /// One kernel. Border, size and pitch are its run-time arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Network {
     format: Format,
     window: Window,
+    rank: usize,
     tuning: Tuning,
 }
 
 impl Network {
-    pub fn new(arch: Arch, format: Format, window: Window) -> Self {
-        Self { format, window, tuning: Tuning::new(arch, format, window) }
+    /// The kernel for a window small enough to have one.
+    pub fn new(arch: Arch, format: Format, Selection { window, rank }: Selection) -> Option<Self> {
+        (window.width.max(window.height) <= LONGEST_SIDE).then(|| Self {
+            format,
+            window,
+            rank,
+            tuning: Tuning::new(arch, format, window),
+        })
     }
 
     /// Queues the kernel on two views of its format and one size.
@@ -56,11 +67,12 @@ impl Network {
 
 impl Variant for Network {
     fn source(&self) -> Source {
-        let Self { format, window, tuning } = *self;
+        let Self { format, window, rank, tuning } = *self;
         let Tuning { tile_width, tile_height, .. } = tuning;
         let shape = generator::Shape {
             window_width: window.width,
             window_height: window.height,
+            rank,
             tile_width,
             tile_height,
         };

@@ -113,7 +113,7 @@ fn flat_images_are_unchanged() -> Result<()> {
 
 fn every_window_fits_a_17x13_image() -> Result<()> {
     let (stream, source) = (Target::Named.stream()?, noise(u8::FORMAT, 17, 13));
-    (3..=51).step_by(2).take_while(|&side| side <= Median::MAX_SIDE).try_for_each(|side| {
+    (3..=51).step_by(2).try_for_each(|side| {
         ensure_equals_reference(&stream, &source, side, Border::Replicate)
             .with_context(|| format!("window {side}"))
     })

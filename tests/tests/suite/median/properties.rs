@@ -2,12 +2,13 @@
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use gpuimg_core::{Border, Sample, Stream};
+use gpuimg_core::{Border, Stream};
 use gpuimg_filters::Median;
 use gpuimg_tests::{Pattern, Raster, reference};
 use libtest_mimic::Trial;
 
 use super::variants::{self, Variant};
+use super::{BORDERS, with_random_constant};
 use crate::support::{Embedded, Target, for_each_case, pick, trial};
 
 /// The widths of runs, warps and blocks, near whose multiples the ragged ends are.
@@ -34,12 +35,10 @@ pub fn trials() -> Vec<Trial> {
 
 fn equals_the_reference(target: Target, variant: Variant) -> Result<()> {
     let stream = target.stream()?;
-    let borders =
-        [Border::Replicate, Border::Reflect, Border::Reflect101, Border::Wrap, Border::constant(0.0)];
     // Noise twice, since it alone shows nearly every misplaced sample.
     let patterns = Pattern::ALL.into_iter().chain([Pattern::Noise]);
-    let random = patterns.flat_map(|pattern| borders.map(|border| (pattern, border, Size::Random)));
-    let single_pixel = borders.map(|border| (Pattern::Noise, border, Size::Exactly(1, 1)));
+    let random = patterns.flat_map(|pattern| BORDERS.map(|border| (pattern, border, Size::Random)));
+    let single_pixel = BORDERS.map(|border| (Pattern::Noise, border, Size::Exactly(1, 1)));
     let blocks_both_ways = (Pattern::Noise, Border::Reflect101, blocks_both_ways(variant));
     let cases = single_pixel.into_iter().chain(random).chain([blocks_both_ways]);
 
@@ -49,12 +48,7 @@ fn equals_the_reference(target: Target, variant: Variant) -> Result<()> {
             Size::Random => random_size(variant, rng),
         };
         let source = Raster::generate(pattern, variant.format, width, height, rng);
-        let border = match border {
-            Border::Constant(_) => {
-                Border::Constant([(); 4].map(|()| random_value(variant.format.sample(), rng)))
-            }
-            other => other,
-        };
+        let border = with_random_constant(border, variant.format.sample(), rng);
         check(&stream, variant, border, &source, rng)
     })
 }
@@ -88,17 +82,4 @@ fn random_size(Variant { format, window }: Variant, rng: &mut Rng) -> (usize, us
     let most_height = pick(rng, &[3, 18, 40]);
     let affordable = MOST_TAPS / (width * format.channels() * window.width * window.height);
     (width, rng.usize(1..=most_height.min(affordable).max(2)))
-}
-
-/// A constant that the type holds: one of its extremes, or any.
-fn random_value(sample: Sample, rng: &mut Rng) -> f32 {
-    let (any, extremes): (f32, &[f32]) = match sample {
-        Sample::U8 => (rng.u8(..).into(), &[0.0, 255.0]),
-        Sample::U16 => (rng.u16(..).into(), &[0.0, 65535.0]),
-        Sample::I16 => (rng.i16(..).into(), &[-32768.0, -1.0, 32767.0]),
-        Sample::F16 | Sample::F32 => {
-            (rng.f32() * 8.0 - 4.0, &[-0.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, -f32::NAN])
-        }
-    };
-    if rng.usize(..3) == 0 { pick(rng, extremes) } else { any }
 }

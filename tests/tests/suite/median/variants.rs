@@ -11,6 +11,16 @@ pub struct Variant {
     pub window: Window,
 }
 
+impl Variant {
+    /// A window in each of some formats, which have spaces between them.
+    pub fn parse(window: &str, formats: &str) -> impl Iterator<Item = Self> {
+        formats.split(' ').map(|format| Self {
+            format: format.parse().expect("a format"),
+            window: window.parse().expect("a window"),
+        })
+    }
+}
+
 impl fmt::Display for Variant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}::{}", self.format, self.window)
@@ -65,10 +75,5 @@ pub fn spread() -> impl Iterator<Item = Variant> {
 }
 
 fn parse(rows: &'static [Row]) -> impl Iterator<Item = Variant> {
-    rows.iter().flat_map(|(window, formats)| {
-        formats.split(' ').map(|format| Variant {
-            format: format.parse().expect("a format"),
-            window: window.parse().expect("a window"),
-        })
-    })
+    rows.iter().flat_map(|(window, formats)| Variant::parse(window, formats))
 }

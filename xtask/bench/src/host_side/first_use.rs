@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use gpuimg_core::{Device, DeviceOptions};
+use gpuimg_filters::Algorithm;
 
 use crate::ops::{self, Case};
 use crate::record::Row;
@@ -15,6 +16,6 @@ pub fn measure(bench: &Bench, case: &Case) -> Result<Row> {
     (options.cache_dir, options.bundle) = (None, None);
     let stream = Device::open_with(bench.stream.device().info().selector, &options)?.stream()?;
     let start = Instant::now();
-    device_side::run_once(ops::median(case)?.as_ref(), &stream, case.format)?;
+    device_side::run_once(ops::median(case, Algorithm::Auto)?.as_ref(), &stream, case.format)?;
     Ok(case.row(bench, timing::microseconds(start.elapsed())))
 }

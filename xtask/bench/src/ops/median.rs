@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use anyhow::Result;
 use gpuimg_core::{Border, Layout, Rect, Stream, View, ViewMut};
-use gpuimg_filters::{Median, Window};
+use gpuimg_filters::{Algorithm, Median, Window};
 use gpuimg_tests::{Raster, reference};
 
 use super::{Call, Case, Work};
@@ -24,14 +24,18 @@ cuda_sys::function_table! {
     }
 }
 
+/// Past this, NPP takes seconds.
+const LONGEST_NPP_SIDE: usize = 15;
+
 struct MedianWork {
+    algorithm: Algorithm,
     median: Median,
     window: Window,
 }
 
-pub fn median(case: &Case) -> Result<Box<dyn Work>> {
+pub fn median(case: &Case, algorithm: Algorithm) -> Result<Box<dyn Work>> {
     let window = case.window()?;
-    Ok(Box::new(MedianWork { median: Median::new(window)?, window }))
+    Ok(Box::new(MedianWork { algorithm, median: Median::new(window)?.algorithm(algorithm), window }))
 }
 
 impl Work for MedianWork {
@@ -41,6 +45,14 @@ impl Work for MedianWork {
 
     fn expected(&self, src: &Raster, at: (usize, usize, usize)) -> u32 {
         reference::median_at(src, self.window, Border::Replicate, at)
+    }
+
+    fn reference_taps(&self) -> usize {
+        self.window.width * self.window.height
+    }
+
+    fn has_npp(&self) -> bool {
+        self.algorithm == Algorithm::Auto && self.window.width.max(self.window.height) <= LONGEST_NPP_SIDE
     }
 
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>> {

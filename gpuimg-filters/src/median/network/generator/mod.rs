@@ -23,6 +23,8 @@ mod tests;
 pub(super) struct Shape {
     pub window_width: usize,
     pub window_height: usize,
+    /// The rank wanted of each window. The text speaks of the median, which is the middle one.
+    pub rank: usize,
     pub tile_width: usize,
     pub tile_height: usize,
 }

@@ -55,10 +55,10 @@ impl Shape {
         windows
     }
 
-    /// Among `area` pixels of a window, the ranks that have at most half the window on either side.
+    /// Among `area` pixels of a window, the ranks with no more on either side than the wanted rank has.
     pub(super) fn candidates(self, area: usize) -> Range<usize> {
-        let median = self.window_width * self.window_height / 2;
-        area.saturating_sub(median + 1)..area.min(median + 1)
+        let from_top = self.window_width * self.window_height - self.rank;
+        area.saturating_sub(from_top)..area.min(self.rank + 1)
     }
 
     /// The merge that turns the candidates of `parts` into those of their union.

@@ -9,7 +9,7 @@ use super::{Shape, emit, generate};
 const SUM_PERCENT: u32 = 30;
 
 fn shape([window_width, window_height]: [usize; 2], [tile_width, tile_height]: [usize; 2]) -> Shape {
-    Shape { window_width, window_height, tile_width, tile_height }
+    Shape { window_width, window_height, rank: window_width * window_height / 2, tile_width, tile_height }
 }
 
 /// `function(arguments)`, assigned to the variable `v<target>` unless it is `out`.
@@ -91,7 +91,7 @@ fn check_against_sort(shape: Shape, rng: &mut Rng) {
             let mut window: Vec<_> =
                 rows.iter().flat_map(|row| &row[left + x..][..shape.window_width]).collect();
             window.sort_unstable();
-            assert_eq!(output, Some(*window[window.len() / 2]), "output ({x}, {y}) of {shape:?}");
+            assert_eq!(output, Some(*window[shape.rank]), "output ({x}, {y}) of {shape:?}");
         }
     }
 }
@@ -114,6 +114,18 @@ fn every_window_gives_medians_in_the_usual_tile() {
 #[test]
 fn every_window_gives_medians_in_other_tiles() {
     check_every_window(&[[2, 2], [4, 1], [4, 4], [8, 1], [8, 2], [16, 1], [8, 4], [16, 2], [16, 4]]);
+}
+
+#[test]
+fn any_rank_is_selected() {
+    let mut rng = Rng::with_seed(1);
+    for window in [[3, 3], [5, 5], [1, 7], [9, 1], [7, 3], [5, 11], [9, 9], [15, 15]] {
+        let last = window[0] * window[1] - 1;
+        let tiles = [[4, 2], [8, 1], [4, 4], [16, 2], [2, 2]].into_iter().cycle().skip(window[0]);
+        for (rank, tile) in [0, 1, last / 4, rng.usize(..last), last - 1, last].into_iter().zip(tiles) {
+            check_against_sort(Shape { rank, ..shape(window, tile) }, &mut rng);
+        }
+    }
 }
 
 /// By the zero-one principle, a merge that is right for all lists of zeros and ones is right for any lists.

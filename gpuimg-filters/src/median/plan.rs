@@ -1,0 +1,46 @@
+//! Which algorithm serves a call.
+
+use gpuimg_core::kernel::{Arch, Source, Variant};
+use gpuimg_core::{BorderArg, Format, Layout, Result, Stream, View, ViewMut};
+
+use super::network::Network;
+use super::wavelet::Wavelet;
+use super::{Algorithm, Selection};
+
+pub(super) enum Plan {
+    Network(Network),
+    Wavelet(Wavelet),
+}
+
+impl Plan {
+    /// The first algorithm that takes the window: each is faster than the next wherever it does.
+    pub fn choose(arch: Arch, format: Format, selection: Selection, algorithm: Algorithm) -> Self {
+        let fastest = match algorithm {
+            Algorithm::Auto => Network::new(arch, format, selection).map(Self::Network),
+            Algorithm::Wavelet => None,
+        };
+        fastest.unwrap_or_else(|| Self::Wavelet(Wavelet::new(arch, format, selection)))
+    }
+
+    /// Queues the work on two views of the plan's format and one size, which do not overlap.
+    pub fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, border: BorderArg) -> Result<()> {
+        match self {
+            Self::Network(network) => network.launch(stream, src, dst, border),
+            Self::Wavelet(wavelet) => wavelet.launch(stream, src, dst, border),
+        }
+    }
+
+    pub fn scratch_bytes(&self, layout: &Layout) -> usize {
+        match self {
+            Self::Network(_) => 0,
+            Self::Wavelet(wavelet) => wavelet.scratch_bytes(layout),
+        }
+    }
+
+    pub fn sources(&self) -> Vec<Source> {
+        match self {
+            Self::Network(network) => vec![network.source()],
+            Self::Wavelet(wavelet) => wavelet.sources(),
+        }
+    }
+}
