@@ -37,9 +37,11 @@ pub struct Level {
     digit_starts: Offset,
     lesser: Offset,
     pub chunks: u32,
-    pub digits: u32,
-    lesser_stride: u32,
     pub key_bit: u32,
+    pub places: u32,
+    place_stride: u32,
+    top_radix: u32,
+    padding: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -48,7 +50,8 @@ pub struct Place {
     columns: Offset,
     next_columns: Offset,
     lesser_counts: Offset,
-    index: u64,
+    index: u32,
+    padding: u32,
 }
 
 /// The arrays of a full batch. A shorter one uses the start of each.
@@ -64,10 +67,12 @@ pub struct Arrays {
 
 impl Arrays {
     pub fn new(tiling: &Tiling) -> Self {
-        let (chunks, digits) = (tiling.chunks(tiling.batch_tiles), tiling.digits());
+        let (chunks, places) = (tiling.chunks(tiling.batch_tiles), tiling.x.places());
         let rare_chunks = chunks.div_ceil(2);
         let rare_column_bytes = rare_chunks * CHUNK * COLUMN_BYTES;
-        let lesser_stride = rare_chunks * CHUNK + RADIX;
+        let rare_words = rare_chunks * THREADS + 1;
+        // A query reads its side's digit and the next.
+        let top_radix = RADIX.min(tiling.x.slots as usize / RADIX.pow(places as u32 - 1) + 2);
         let query_blocks: usize =
             tiling.query_shape(tiling.batch_tiles).grid.iter().map(|&blocks| blocks as usize).product();
 
@@ -85,12 +90,13 @@ impl Arrays {
         levels[..tiling.levels].fill_with(|| Level {
             bits: take((chunks * THREADS + 1) * RANKED_WORD_BYTES),
             ones: take((chunks + 1) * COUNT_BYTES),
-            digit_starts: take(digits * RADIX * COUNT_BYTES),
-            lesser: take(digits * lesser_stride * RANKED_WORD_BYTES),
+            digit_starts: take(places * RADIX * COUNT_BYTES),
+            lesser: take(((places - 1) * RADIX + top_radix) * rare_words * RANKED_WORD_BYTES),
             chunks: chunks as u32,
-            digits: digits as u32,
-            lesser_stride: lesser_stride as u32,
-            key_bit: 0,
+            places: places as u32,
+            place_stride: (rare_words * RADIX) as u32,
+            top_radix: top_radix as u32,
+            ..Level::zeroed()
         });
         let queries = Queries {
             states: take(query_blocks * THREADS * QUERY_BYTES),
@@ -100,15 +106,16 @@ impl Arrays {
         Self { sequences, levels, queries, lesser_counts, rare_column_bytes: rare_column_bytes as u64, bytes }
     }
 
-    /// The first place reads the current order. The others use the halves of the one that it replaced.
-    pub fn place(&self, index: u64) -> Place {
+    /// The top place reads the current order. The others use the halves of the one that it replaced.
+    pub fn place(&self, index: u32) -> Place {
         let [current, spare] = self.sequences;
-        let half = |index: u64| spare.columns + index % 2 * self.rare_column_bytes;
+        let half = |index: u32| spare.columns + u64::from(index % 2) * self.rare_column_bytes;
         Place {
-            columns: index.checked_sub(1).map_or(current.columns, half),
+            columns: if index + 1 == self.levels[0].places { current.columns } else { half(index + 1) },
             next_columns: half(index),
             lesser_counts: self.lesser_counts,
             index,
+            padding: 0,
         }
     }
 }

@@ -5,28 +5,37 @@
 // between the window's sides. The rank says whether the answer is among those or among the others.
 #include "median/wavelet/level.cuh"
 
-// The rare elements in `range` of the next order whose column is in `columns`.
+// The ranks at both ends of a range, in the bit vector whose words are at `index_of`.
+//
+// In the later levels every lane loads from another place, which limits the speed, and most ranges are short or
+// empty. A lane that does not need a word loads the very first one, which costs less than a branch. Only an empty
+// range may be skipped: it gets wrong ranks, but equal ones.
+template <class IndexOf> GPUIMG_FN Range ranks(const RankedWord* words, IndexOf index_of, Range range, bool is_skipped) {
+    const bool in_one_word = (range.begin ^ range.end) < 32;
+    const RankedWord first = words[is_skipped ? 0 : index_of(range.begin / 32)];
+    const RankedWord last = words[in_one_word ? 0 : index_of(range.end / 32)];
+    const RankedWord at_end = {in_one_word ? first.bits : last.bits, in_one_word ? first.before : last.before};
+    return {first.rank(range.begin), at_end.rank(range.end)};
+}
+
+// The rare elements in `range` of the next order, which is not empty, whose column is in `columns`.
 GPUIMG_FN u32 count_in_columns(u8* scratch, const Level& level, Range range, Range columns) {
     // One walk for each side counts the columns left of it. They run together, so that their loads overlap.
     const u32 sides[2] = {columns.begin, columns.end};
     Range ranges[2] = {range, range};
     u32 left_of[2] = {0, 0};
-    const RankedWord* lesser = level.lesser.in(scratch);
-    const auto count_lesser = [&](Range range, u32 digit) {
-        const RankedWord first = lesser[(range.begin & -32) + digit], last = lesser[(range.end & -32) + digit];
-        return Range{first.rank(range.begin), last.rank(range.end)};
+    const auto count_lesser = [&](Range range, u32 place, u32 digit) {
+        const auto index_of = [&](u32 word) { return level.lesser_index(place, word, digit); };
+        return ranks(level.lesser.in(scratch), index_of, range, place < PLACES - 1 && range.begin == range.end);
     };
-    GPUIMG_NO_UNROLL for (u32 place = 0; place + 1 < level.digits; place++, lesser += level.lesser_stride) {
-        GPUIMG_FOR(side, 2) {
-            const u32 digit = (sides[side] >> digit_shift(level, place)) % RADIX;
-            const u32 start = level.digit_starts.in(scratch)[place * RADIX + digit];
-            const Range less = count_lesser(ranges[side], digit), next = count_lesser(ranges[side], (digit + 1) % RADIX);
-            const Range through = digit == RADIX - 1 ? ranges[side] : next;
-            left_of[side] += less.length();
-            ranges[side] = {start + through.begin - less.begin, start + through.end - less.end};
-        }
+    GPUIMG_UNROLL for (int place = PLACES - 1; place > 0; place--) GPUIMG_FOR(side, 2) {
+        const u32 digit = digit_at(sides[side], place), start = level.digit_starts.in(scratch)[place * RADIX + digit];
+        const Range less = count_lesser(ranges[side], place, digit), next = count_lesser(ranges[side], place, (digit + 1) % RADIX);
+        const Range through = digit == RADIX - 1 ? ranges[side] : next;
+        left_of[side] += less.length();
+        ranges[side] = {start + through.begin - less.begin, start + through.end - less.end};
     }
-    GPUIMG_FOR(side, 2) left_of[side] += count_lesser(ranges[side], sides[side] % RADIX).length();
+    GPUIMG_FOR(side, 2) left_of[side] += count_lesser(ranges[side], 0, digit_at(sides[side], 0)).length();
     return left_of[1] - left_of[0];
 }
 
@@ -36,13 +45,15 @@ GPUIMG_FN u32 count_in_span(u8* scratch, const Level& level, Range range, const 
     return FOLDED && columns.repeats ? once + columns.repeats * count_in_columns(scratch, level, range, columns.repeated) : once;
 }
 
+// The levels that exist now, from the highest bit.
 struct Levels {
     Level levels[MOST_LEVELS];
     u32 count, rank, top_bit, padding;
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS) descend(u8* scratch, Batch batch, Queries queries, Levels levels, Border border) {
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) descend(u8* scratch, Batch batch, Queries queries, Levels levels, Border border) {
     if (thread_x() >= batch.x.outputs || thread_y() >= batch.y.outputs) return;
+    // Constants in place of arguments let the compiler drop what this variant never does.
     if (!FOLDED) batch.x.folded = batch.y.folded = false;
     const Span columns = batch.x.span(border, thread_x()), rows = batch.y.span(border, thread_y());
     Query* const state = queries.states.in(scratch) + Queries::mine();
@@ -57,17 +68,25 @@ extern "C" __global__ void __launch_bounds__(THREADS) descend(u8* scratch, Batch
     }
 
     GPUIMG_NO_UNROLL for (u32 i = 0; i < levels.count; i++) {
-        const Level& level = levels.levels[i];
-        const KeyBits bits(scratch, level);
-        const auto rare_part = [&](Range range) { return Range{bits.among_rare(range.begin), bits.among_rare(range.end)}; };
+        Level level = levels.levels[i];
+        level.places = PLACES;
+        const Split split(scratch, level);
+        const auto rare_part = [&](Range range) {
+            const Range ones = ranks(level.bits.in(scratch), [](u32 word) { return word; }, range, false);
+            return Range{split.among_rare(range.begin, ones.begin), split.among_rare(range.end, ones.end)};
+        };
         const auto common_part = [&](Range range, Range rare) {
-            return Range{bits.among_common(range.begin, rare.begin), bits.among_common(range.end, rare.end)};
+            return Range{split.among_common(range.begin, rare.begin), split.among_common(range.end, rare.end)};
         };
         const Range rare = rare_part(query.rows), rare_repeated = rows.repeats ? rare_part(repeated) : Range{0, 0};
-        const u32 rare_count = count_in_span(scratch, level, rare, columns) + rows.repeats * count_in_span(scratch, level, rare_repeated, columns);
+        // Where the rows have no common element, every candidate is rare.
+        u32 rare_candidates = query.candidates;
+        if (rare.length() < query.rows.length() || (rows.repeats && rare_repeated.length() < repeated.length())) {
+            rare_candidates = count_in_span(scratch, level, rare, columns) + rows.repeats * count_in_span(scratch, level, rare_repeated, columns);
+        }
 
-        const u32 zeros = bits.rare_bit ? query.candidates - rare_count : rare_count;
-        const bool bit = query.rank >= zeros, is_rare = bit == bits.rare_bit;
+        const u32 zeros = split.rare_bit ? query.candidates - rare_candidates : rare_candidates;
+        const bool bit = query.rank >= zeros, is_rare = bit == split.rare_bit;
         query.rank -= bit ? zeros : 0;
         query.candidates = bit ? query.candidates - zeros : zeros;
         query.rows = is_rare ? rare : common_part(query.rows, rare);

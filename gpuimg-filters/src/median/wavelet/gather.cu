@@ -4,7 +4,7 @@
 
 using Key = Bits<SAMPLE>;
 
-extern "C" __global__ void __launch_bounds__(THREADS) gather(u8* scratch, Batch batch, Sequence<Key> sequence, Plane src, Border border) {
+extern "C" __global__ void __launch_bounds__(THREADS) gather(u8* scratch, Batch batch, Sequence<Key> sequence, Border border, Plane src) {
     const u32 column = thread_x(), first_row = thread_y() * GATHERED_ROWS;
     if (column >= batch.x.slots || first_row >= batch.y.slots) return;
     const u32 channel = batch.channel(), tile_y = batch.tile_y();

@@ -1,7 +1,7 @@
 //! The kernels' sources, and the sizes that they share with the code that launches them.
 
 use gpuimg_core::Sample;
-use gpuimg_core::kernel::{Source, Variant};
+use gpuimg_core::kernel::{Arch, Source, Variant};
 
 pub const THREADS: usize = 256;
 pub const SUMMING_THREADS: usize = 1024;
@@ -9,11 +9,13 @@ pub const SUMMING_THREADS: usize = 1024;
 pub const CHUNK: usize = 32 * THREADS;
 pub const DIGIT_BITS: u32 = 5;
 pub const RADIX: usize = 1 << DIGIT_BITS;
+/// The digits of the widest tile's columns.
+const MOST_PLACES: usize = 3;
 /// What one thread of `gather` and of `partition` does.
 pub const GATHERED_ROWS: usize = 8;
 pub const MOVED_ELEMENTS: usize = 8;
 /// The most levels that exist at once, for one launch of `descend`.
-pub const MOST_LEVELS: usize = 8;
+pub const MOST_LEVELS: usize = 2;
 
 /// Each kernel, with all that it is specialised on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,14 +27,22 @@ pub enum Stage {
     CountDigits,
     SumDigits,
     IndexDigits,
-    Descend { folded: bool },
+    Descend { places: usize, folded: bool, resident_blocks: usize },
     Store(Sample),
 }
 
 impl Stage {
+    /// It asks for as many threads at once as every GPU of the family holds, to hide its chain of loads.
+    pub fn descend(arch: Arch, places: usize, folded: bool) -> Self {
+        let resident_threads = if arch == Arch::OLDEST { 1024 } else { 1536 };
+        Self::Descend { places, folded, resident_blocks: resident_threads / THREADS }
+    }
+
     /// Every kernel that images of `sample` can need.
-    pub fn all(sample: Sample) -> [Self; 10] {
+    pub fn all(arch: Arch, sample: Sample) -> impl Iterator<Item = Self> {
         let key_bytes = sample.bytes();
+        let descents = (1..=MOST_PLACES)
+            .flat_map(move |places| [false, true].map(|folded| Self::descend(arch, places, folded)));
         [
             Self::Gather(sample),
             Self::MarkBits { key_bytes },
@@ -41,10 +51,10 @@ impl Stage {
             Self::CountDigits,
             Self::SumDigits,
             Self::IndexDigits,
-            Self::Descend { folded: false },
-            Self::Descend { folded: true },
             Self::Store(sample),
         ]
+        .into_iter()
+        .chain(descents)
     }
 }
 
@@ -73,9 +83,11 @@ impl Variant for Stage {
             Self::CountDigits => column_digits("count_digits"),
             Self::SumDigits => column_digits("sum_digits"),
             Self::IndexDigits => column_digits("index_digits"),
-            Self::Descend { folded } => {
-                source!("descend.cu", "descend").define("FOLDED", folded).define("MOST_LEVELS", MOST_LEVELS)
-            }
+            Self::Descend { places, folded, resident_blocks } => source!("descend.cu", "descend")
+                .define("PLACES", places)
+                .define("FOLDED", folded)
+                .define("RESIDENT_BLOCKS", resident_blocks)
+                .define("MOST_LEVELS", MOST_LEVELS),
             Self::Store(sample) => source!("store.cu", "store").define("SAMPLE", sample),
         };
         source

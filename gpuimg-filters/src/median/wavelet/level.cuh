@@ -26,41 +26,39 @@ template <class T> GPUIMG_FN u32 bit_plane(const Run<T, 1, 32>& values, u32 bit)
     return plane;
 }
 
+// Each bit vector has one word more than its elements, for a range that ends at the last.
 struct Level {
-    Array<RankedWord> bits;    // ranked within each chunk; one word more than the sequence
+    Array<RankedWord> bits;
     Array<u32> ones;           // the set bits before each chunk, and before the end
-    Array<u32> digit_starts;   // [digit's place][digit]: where its elements start in the next place's order
-    Array<RankedWord> lesser;  // [digit's place][word][digit]: the elements whose digit is less
-    u32 chunks, digits, lesser_stride, key_bit;
+    Array<u32> digit_starts;   // [place][digit]: where the digit's elements start in the next place's order
+    Array<RankedWord> lesser;  // [place][word][digit]: the elements whose digit is less
+    u32 chunks, key_bit;
+    u32 places, place_stride;  // a column's digits have places from 0, the least significant
+    u32 top_radix, padding;    // the digits that `lesser` has in the top place
+
+    GPUIMG_FN u32 radix(u32 place) const { return place == places - 1 ? top_radix : RADIX; }
+    GPUIMG_FN u32 lesser_index(u32 place, u32 word, u32 digit) const { return place * place_stride + digit + word * radix(place); }
 };
 
-// A level's bits. The next level's order has the elements of the rarer bit first, so that at most half of
-// the sequence needs its columns indexed.
-struct KeyBits {
-    const RankedWord* words;
-    const u32* ones;
+GPUIMG_FN u32 digit_at(u32 column, u32 place) { return (column >> DIGIT_BITS * place) % RADIX; }
+
+// How a level splits the sequence. The next order has the elements of the rarer bit first, so that at most half
+// of them need their columns indexed.
+struct Split {
     u32 rare_bit, rare_count;
 
-    GPUIMG_FN KeyBits(u8* scratch, const Level& level) : words(level.bits.in(scratch)), ones(level.ones.in(scratch)) {
-        const u32 all_ones = ones[level.chunks], all_zeros = level.chunks * CHUNK - all_ones;
-        rare_bit = all_ones < all_zeros;
-        rare_count = min(all_ones, all_zeros);
+    GPUIMG_FN Split(u8* scratch, const Level& level) {
+        const u32 ones = level.ones.in(scratch)[level.chunks], zeros = level.chunks * CHUNK - ones;
+        rare_bit = ones < zeros;
+        rare_count = min(ones, zeros);
     }
 
-    // The chunks of the next order that hold the rare elements.
     GPUIMG_FN u32 rare_chunks() const { return (rare_count + CHUNK - 1) / CHUNK; }
 
     // Where `position` is in the next order: among the rare elements, and among the common ones.
-    GPUIMG_FN u32 among_rare(u32 position) const {
-        const RankedWord word = words[position / 32];
-        const u32 ones_before = ones[position / CHUNK] + word.rank(position);
-        return rare_bit ? ones_before : position - ones_before;
-    }
+    GPUIMG_FN u32 among_rare(u32 position, u32 ones_before) const { return rare_bit ? ones_before : position - ones_before; }
     GPUIMG_FN u32 among_common(u32 position, u32 among_rare) const { return rare_count + position - among_rare; }
 };
-
-// A column's digit at `place`, where 0 is the most significant.
-GPUIMG_FN u32 digit_shift(const Level& level, u32 place) { return DIGIT_BITS * (level.digits - 1 - place); }
 
 // Replaces each count from `begin` to `end` by `sum` plus those before it, and returns the sum after them.
 GPUIMG_FN u32 exclusive_sums_in_place(u32* counts, u32 begin, u32 end, u32 stride, u32 sum) {

@@ -9,27 +9,33 @@
 
 mod arrays;
 mod kernels;
+#[cfg(test)]
+mod tests;
 mod tiling;
 
 use bytemuck::{Pod, Zeroable};
-use gpuimg_core::kernel::{Arg, LaunchShape, Scratch, Source, Variant};
+use gpuimg_core::kernel::{Arch, Arg, LaunchShape, Scratch, Source, Variant};
 use gpuimg_core::{BorderArg, Format, Layout, Result, Sample, Stream, View, ViewMut};
 
 use self::arrays::{Arrays, Level};
-use self::kernels::{CHUNK, GATHERED_ROWS, MOST_LEVELS, MOVED_ELEMENTS, SUMMING_THREADS, Stage, THREADS};
-use self::tiling::{Batch, Tiling, over_tiles};
+use self::kernels::{CHUNK, MOST_LEVELS, MOVED_ELEMENTS, SUMMING_THREADS, Stage, THREADS};
+use self::tiling::{Batch, Tiling};
 use super::Selection;
+
+/// The scratch that a call stays within, unless one tile of the window's own size needs more.
+const BUDGET_BYTES: usize = 480 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wavelet {
+    arch: Arch,
     sample: Sample,
     selection: Selection,
+    budget_bytes: usize,
 }
 
 impl Wavelet {
-    /// Every architecture runs the same kernels.
-    pub fn new(_: gpuimg_core::kernel::Arch, format: Format, selection: Selection) -> Self {
-        Self { sample: format.sample(), selection }
+    pub fn new(arch: Arch, format: Format, selection: Selection) -> Self {
+        Self { arch, sample: format.sample(), selection, budget_bytes: BUDGET_BYTES }
     }
 
     /// Queues the work on two views of the plan's format and one size, which do not overlap.
@@ -40,7 +46,7 @@ impl Wavelet {
         mut dst: ViewMut<'_>,
         border: BorderArg,
     ) -> Result<()> {
-        let tiling = Tiling::new(src.layout(), self.selection.window);
+        let tiling = Tiling::new(src.layout(), self.selection.window, self.budget_bytes);
         let arrays = Arrays::new(&tiling);
         let mut call = Call {
             stream,
@@ -54,11 +60,11 @@ impl Wavelet {
     }
 
     pub fn scratch_bytes(&self, layout: &Layout) -> usize {
-        Arrays::new(&Tiling::new(layout, self.selection.window)).bytes
+        Arrays::new(&Tiling::new(layout, self.selection.window, self.budget_bytes)).bytes
     }
 
     pub fn sources(&self) -> Vec<Source> {
-        Stage::all(self.sample).iter().map(Stage::source).collect()
+        Stage::all(self.arch, self.sample).map(|stage| stage.source()).collect()
     }
 }
 
@@ -73,16 +79,13 @@ struct Levels {
     padding: u32,
 }
 
-/// Queues `stage`, whose parameters are the scratch and then `arguments`.
+/// Queues `stage`, whose parameters are the scratch, some values and perhaps a view.
 macro_rules! launch {
-    ($call:ident, $stage:expr, $shape:expr, [$($argument:expr),*]) => {{
+    ($call:ident, $stage:expr, $shape:expr, [$($value:expr),*] $(, $view:expr)?) => {{
         let kernel = $call.stream.device().kernel(&$stage)?;
-        let t = tiling::knob("PROFILE", 0) != 0;
-        let start = if t { Some($call.stream.record()?) } else { None };
+        let arguments = [Arg::scratch(&mut $call.scratch), $(Arg::value($value),)* $($view)?];
         // SAFETY: each use below lists its stage's parameters, and `Arrays` has room for the tiling's batches.
-        let r = unsafe { $call.stream.launch(&kernel, $shape, &[Arg::scratch(&mut $call.scratch), $($argument),*]) };
-        if let Some(start) = start { eprintln!("PROF {} {:.1}", format!("{:?}", $stage).replace(' ', ""), $call.stream.record()?.since(&start)?.as_secs_f64() * 1e6); }
-        r
+        unsafe { $call.stream.launch(&kernel, $shape, &arguments) }
     }};
 }
 
@@ -98,19 +101,20 @@ struct Call<'a> {
 
 impl Call<'_> {
     fn filter(&mut self, batch: Batch, tiles: usize, src: View<'_>, dst: ViewMut<'_>) -> Result<()> {
-        let (Wavelet { sample, selection }, tiling, border) = (self.wavelet, self.tiling, self.border);
+        let (Wavelet { arch, sample, selection, .. }, tiling, border) =
+            (self.wavelet, self.tiling, self.border);
         let (queries, query_shape) = (self.arrays.queries, tiling.query_shape(tiles));
-        let slots = over_tiles(tiling.x.slots, tiling.y.slots.div_ceil(GATHERED_ROWS as u32), tiles);
         let [first, _] = self.arrays.sequences;
         launch!(
             self,
             Stage::Gather(sample),
-            slots,
-            [Arg::value(&batch), Arg::value(&first), Arg::read(src), Arg::value(&border)]
+            tiling.gather_shape(tiles),
+            [&batch, &first, &border],
+            Arg::read(src)
         )?;
 
         let top_bit = 8 * sample.bytes() as u32 - 1;
-        let descend = Stage::Descend { folded: tiling.x.is_folded() || tiling.y.is_folded() };
+        let descend = Stage::descend(arch, tiling.x.places(), tiling.x.is_folded() || tiling.y.is_folded());
         let mut levels =
             Levels { levels: self.arrays.levels, count: 0, rank: selection.rank as u32, top_bit, padding: 0 };
         for key_bit in (0..=top_bit).rev() {
@@ -120,23 +124,13 @@ impl Call<'_> {
             self.index_columns(level)?;
             levels.count += 1;
             if levels.count as usize == tiling.levels || key_bit == 0 {
-                launch!(
-                    self,
-                    descend,
-                    query_shape,
-                    [Arg::value(&batch), Arg::value(&queries), Arg::value(&levels), Arg::value(&border)]
-                )?;
+                launch!(self, descend, query_shape, [&batch, &queries, &levels, &border])?;
                 levels.count = 0;
             }
         }
 
         let [last, _] = self.arrays.sequences;
-        launch!(
-            self,
-            Stage::Store(sample),
-            query_shape,
-            [Arg::value(&batch), Arg::value(&queries), Arg::value(&last), Arg::write(dst)]
-        )
+        launch!(self, Stage::Store(sample), query_shape, [&batch, &queries, &last], Arg::write(dst))
     }
 
     /// Builds the level's bits, and makes the next order the current one.
@@ -144,33 +138,23 @@ impl Call<'_> {
         let ([from, to], chunks, key_bytes) =
             (self.arrays.sequences, level.chunks as usize, self.tiling.key_bytes);
         self.arrays.sequences = [to, from];
-        launch!(
-            self,
-            Stage::MarkBits { key_bytes },
-            blocks(chunks, THREADS),
-            [Arg::value(level), Arg::value(&from)]
-        )?;
-        launch!(self, Stage::SumBits, blocks(1, THREADS), [Arg::value(level)])?;
+        launch!(self, Stage::MarkBits { key_bytes }, blocks(chunks, THREADS), [level, &from])?;
+        launch!(self, Stage::SumBits, blocks(1, THREADS), [level])?;
         let movers = blocks(chunks * CHUNK / (THREADS * MOVED_ELEMENTS), THREADS);
-        launch!(
-            self,
-            Stage::Partition { key_bytes },
-            movers,
-            [Arg::value(level), Arg::value(&from), Arg::value(&to)]
-        )
+        launch!(self, Stage::Partition { key_bytes }, movers, [level, &from, &to])
     }
 
     /// Only the device knows how many elements are rare, so there are blocks for the most that can be.
     fn index_columns(&mut self, level: &Level) -> Result<()> {
         let rare = blocks(level.chunks.div_ceil(2) as usize, THREADS);
-        for index in 0..level.digits {
-            let place = self.arrays.place(index.into());
+        for index in (0..level.places).rev() {
+            let place = self.arrays.place(index);
             for (stage, shape) in [
                 (Stage::CountDigits, rare),
                 (Stage::SumDigits, blocks(1, SUMMING_THREADS)),
                 (Stage::IndexDigits, rare),
             ] {
-                launch!(self, stage, shape, [Arg::value(level), Arg::value(&place)])?;
+                launch!(self, stage, shape, [level, &place])?;
             }
         }
         Ok(())

@@ -5,16 +5,18 @@ use gpuimg_core::Layout;
 use gpuimg_core::kernel::LaunchShape;
 
 use super::arrays::Arrays;
-use super::kernels::{CHUNK, DIGIT_BITS, RADIX, THREADS};
+use super::kernels::{CHUNK, DIGIT_BITS, GATHERED_ROWS, MOST_LEVELS, RADIX, THREADS};
 use crate::Window;
 
-/// The scratch that a call stays within, unless one tile of the window's own size needs more.
-const BUDGET_BYTES: usize = 480 << 20;
 /// The widest tile, with its halo, whose columns have two digits.
 const TWO_DIGIT_SLOTS: usize = RADIX * RADIX - 1;
 /// Past this window, the halos of such tiles cost more than a third digit does.
-const WIDEST_TWO_DIGIT_WINDOW: usize = 341;
+const WIDEST_TWO_DIGIT_WINDOW: usize = 481;
 const WIDEST_TILE: usize = 4096;
+/// A second level at once halves the queries' traffic, but leaves room for fewer rows, and so adds halos.
+const TALLEST_TWO_LEVEL_WINDOW: usize = 511;
+/// Queries in a patch of 8 by 4 share more of their loads than those in a row of 32.
+const BLOCK_COLUMNS: u32 = 8;
 /// These two keep a grid within its limits.
 const TALLEST_TILE: usize = 1 << 15;
 const MOST_BATCH_TILES: usize = 1 << 15;
@@ -26,7 +28,7 @@ pub struct Axis {
     size: u32,
     window: u32,
     tiles: u32,
-    pub outputs: u32,
+    outputs: u32,
     pub slots: u32,
     folded: u32,
 }
@@ -39,6 +41,11 @@ impl Axis {
         let slots = if folded { 3 * size } else { outputs + window - 1 };
         let [size, window, tiles, outputs, slots] = [size, window, tiles, outputs, slots].map(|n| n as u32);
         Self { size, window, tiles, outputs, slots, folded: folded.into() }
+    }
+
+    /// The digits of the slot just past the last, where a window may end.
+    pub fn places(&self) -> usize {
+        (self.slots.ilog2() / DIGIT_BITS + 1) as usize
     }
 
     pub fn is_folded(&self) -> bool {
@@ -68,28 +75,26 @@ pub struct Tiling {
     pub levels: usize,
 }
 
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
-
 impl Tiling {
-    /// The tallest tiles that fit the budget, and as many of them in a batch.
-    pub fn new(layout: &Layout, window: Window) -> Self {
-        let widest = match window.width <= knob("W2", WIDEST_TWO_DIGIT_WINDOW) {
+    /// The tallest tiles that fit the budget, though none shorter than the window, and the fewest batches.
+    pub fn new(layout: &Layout, window: Window, budget_bytes: usize) -> Self {
+        let fits = |tiling: Self| Arrays::new(&tiling).bytes <= budget_bytes;
+        let widest = match window.width <= WIDEST_TWO_DIGIT_WINDOW {
             true => TWO_DIGIT_SLOTS - (window.width - 1),
             false => WIDEST_TILE,
         };
+        let x = Axis::new(layout.width(), window.width, widest);
         let one_tile = |tallest| Self {
-            x: Axis::new(layout.width(), window.width, widest),
+            x,
             y: Axis::new(layout.height(), window.height, tallest),
             key_bytes: layout.format().sample().bytes(),
             channels: layout.format().channels(),
             batch_tiles: 1,
-            levels: knob("LEVELS", 1),
+            levels: if window.height <= TALLEST_TWO_LEVEL_WINDOW { MOST_LEVELS } else { 1 },
         };
-        let tiling = one_tile(largest(window.height, TALLEST_TILE, |tallest| one_tile(tallest).fits()));
+        let tiling = one_tile(largest(window.height, TALLEST_TILE, |tallest| fits(one_tile(tallest))));
         let most = largest(1, tiling.tiles().min(MOST_BATCH_TILES), |batch_tiles| {
-            Self { batch_tiles, ..tiling }.fits()
+            fits(Self { batch_tiles, ..tiling })
         });
         Self { batch_tiles: tiling.tiles().div_ceil(tiling.tiles().div_ceil(most)), ..tiling }
     }
@@ -108,28 +113,24 @@ impl Tiling {
         (tiles * self.x.slots as usize * self.y.slots as usize).div_ceil(CHUNK)
     }
 
-    /// Enough for the column just past the last, where a window may end.
-    pub fn digits(&self) -> usize {
-        (self.x.slots.ilog2() / DIGIT_BITS + 1) as usize
-    }
-
     /// A thread for each output of so many tiles.
     pub fn query_shape(&self, tiles: usize) -> LaunchShape {
-        over_tiles(self.x.outputs, self.y.outputs, tiles)
+        over_tiles(self.x.outputs, self.y.outputs, tiles, BLOCK_COLUMNS)
+    }
+
+    /// A thread for a few rows of each column of slots.
+    pub fn gather_shape(&self, tiles: usize) -> LaunchShape {
+        over_tiles(self.x.slots, self.y.slots.div_ceil(GATHERED_ROWS as u32), tiles, THREADS as u32 / 4)
     }
 
     fn tiles(&self) -> usize {
         self.channels * self.x.tiles as usize * self.y.tiles as usize
     }
-
-    fn fits(&self) -> bool {
-        Arrays::new(self).bytes <= knob("BUDGET", BUDGET_BYTES >> 20) << 20
-    }
 }
 
 /// `width` by `height` threads for each tile.
-pub fn over_tiles(width: u32, height: u32, tiles: usize) -> LaunchShape {
-    let columns = width.next_power_of_two().min(knob("BX", 32) as u32);
+fn over_tiles(width: u32, height: u32, tiles: usize, most_columns: u32) -> LaunchShape {
+    let columns = width.next_power_of_two().min(most_columns);
     let rows = THREADS as u32 / columns;
     LaunchShape {
         grid: [width.div_ceil(columns), height.div_ceil(rows), tiles as u32],

@@ -59,6 +59,7 @@ const EVERY_BORDER: &[Row] = &[
 /// Each border once, at sizes that the host would take minutes for.
 const ON_A_GPU: &[Row] = &[
     (Wavelet, "255", "u8x3 f32x1", (3840, 2160)),
+    (Wavelet, "501", "f16x2", (3840, 2160)),
     (Wavelet, "1001", "u16x1", (3840, 2160)),
     (Wavelet, "4095", "u8x1 f32x1", (600, 500)),
     (Wavelet, "255", "f32x2", (3, 2_200_000)),
@@ -80,7 +81,9 @@ const ON_OTHER_TARGETS: &[Row] = &[
 
 /// The window samples that the reference may visit for one image. Past that, it checks some of the pixels.
 const MOST_TAPS: usize = 3_000_000;
-const FEWEST_PIXELS: usize = 8;
+const FEWEST_PIXELS: usize = 24;
+/// A placement's pitch and guards must fit in one row of an image.
+const MOST_EMBEDDED_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Cases {
@@ -141,52 +144,60 @@ fn run(
         // The ends of a large window's order are the same nearly everywhere, and would hide a misplaced edge.
         let rank = pick(rng, if cases == Cases::EveryContent { &ranks } else { &ranks[2..] });
         let border = with_random_constant(border, variant.format.sample(), rng);
-        ensure_selects(stream, &source, algorithm, variant.window, rank, border, rng)
+        Filter { algorithm, window: variant.window, rank, border }
+            .ensure_equals_reference(stream, &source, rng)
     })
 }
 
-/// Filters between two random placements, and checks as many pixels as the reference can afford.
-pub fn ensure_selects(
-    stream: &Stream,
-    source: &Raster,
-    algorithm: Algorithm,
-    window: Window,
-    rank: usize,
-    border: Border,
-    rng: &mut Rng,
-) -> Result<()> {
-    let src = Embedded::holding(stream, source, rng)?;
-    let mut dst = Embedded::noise(stream, source.layout, rng)?;
-    let (from, to, layout) = (src.placement(), dst.placement(), source.layout);
-    let mut run = || {
-        Percentile::rank(rank, window)?.border(border).algorithm(algorithm).apply_into(
-            stream,
-            src.view(),
-            dst.view_mut(),
-        )?;
+/// One filter, with all that the reference needs to know of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Filter {
+    pub algorithm: Algorithm,
+    pub window: Window,
+    pub rank: usize,
+    pub border: Border,
+}
+
+impl Filter {
+    /// Filters between two random placements, if the image is small enough to be given one.
+    pub fn ensure_equals_reference(self, stream: &Stream, source: &Raster, rng: &mut Rng) -> Result<()> {
+        let filter = Percentile::rank(self.rank, self.window)?.border(self.border).algorithm(self.algorithm);
+        if source.bytes.len() > MOST_EMBEDDED_BYTES {
+            let result = Raster::download(stream, &filter.apply(stream, &source.upload(stream)?)?)?;
+            return self.ensure_gives(source, &result, rng);
+        }
+        let src = Embedded::holding(stream, source, rng)?;
+        let mut dst = Embedded::noise(stream, source.layout, rng)?;
+        filter.apply_into(stream, src.view(), dst.view_mut())?;
         let result = Raster::download(stream, dst.view())?;
-        let reaches_far = window.width > layout.width() || window.height > layout.height();
+        self.ensure_gives(source, &result, rng)
+            .with_context(|| format!("from {:?}\nto {:?}", src.placement(), dst.placement()))?;
+        dst.ensure_holds(stream, &result)?;
+        src.ensure_holds(stream, source).context("the source changed")
+    }
+
+    /// Checks as many pixels as the reference can afford.
+    fn ensure_gives(self, source: &Raster, result: &Raster, rng: &mut Rng) -> Result<()> {
+        let Self { window, rank, border, .. } = self;
+        let (width, height, channels) =
+            (source.layout.width(), source.layout.height(), source.layout.format().channels());
+        let reaches_far = window.width > width || window.height > height;
         let rank_at = if reaches_far { reference::rank_by_counts_at } else { reference::rank_at };
-        let taps = window.width.min(layout.width()) * window.height.min(layout.height())
-            + window.width.pow(2) / layout.width()
-            + window.height.pow(2) / layout.height();
-        let affordable = MOST_TAPS / (taps * layout.format().channels());
-        for (x, y) in pixels(layout.width(), layout.height(), affordable.max(FEWEST_PIXELS), rng) {
-            for channel in 0..layout.format().channels() {
+        // The reference walks each far coordinate back, one image at a time.
+        let steps = window.width.pow(2) / width + window.height.pow(2) / height;
+        let taps = window.width.min(width) * window.height.min(height) + steps;
+        for (x, y) in pixels(width, height, (MOST_TAPS / (taps * channels)).max(FEWEST_PIXELS), rng) {
+            for channel in 0..channels {
                 let (found, expected) =
                     (result.bits(x, y, channel), rank_at(source, window, rank, border, (x, y, channel)));
                 ensure!(
                     found == expected,
-                    "({x}, {y}), channel {channel}: found {found:#x}, expected {expected:#x}"
+                    "{self:?} of a {source:?} at ({x}, {y}), channel {channel}: found {found:#x}, expected {expected:#x}"
                 );
             }
         }
-        dst.ensure_holds(stream, &result)?;
-        src.ensure_holds(stream, source).context("the source changed")
-    };
-    run().with_context(|| {
-        format!("rank {rank} of {window}, {border:?}, of a {source:?}\nfrom {from:?}\nto {to:?}")
-    })
+        Ok(())
+    }
 }
 
 /// Every pixel if there are at most `most`, or else the corners and others at random.

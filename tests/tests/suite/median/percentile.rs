@@ -6,7 +6,7 @@ use gpuimg_filters::{Algorithm, Percentile, Step};
 use gpuimg_tests::{Raster, reference};
 use libtest_mimic::Trial;
 
-use super::any_window::ensure_selects;
+use super::any_window::Filter;
 use super::content::Content;
 use super::variants::Variant;
 use super::{BORDERS, with_random_constant};
@@ -45,7 +45,8 @@ fn a_network_selects(variant: Variant, rank: usize) -> Result<()> {
         |&(content, border), rng| {
             let source = content.generate(variant.format, (rng.usize(1..=150), rng.usize(1..=20)), rng);
             let border = with_random_constant(border, variant.format.sample(), rng);
-            ensure_selects(&stream, &source, Algorithm::Auto, variant.window, rank, border, rng)
+            Filter { algorithm: Algorithm::Auto, window: variant.window, rank, border }
+                .ensure_equals_reference(&stream, &source, rng)
         },
     )
 }

@@ -1,7 +1,7 @@
 //! The working memory of a call is what `scratch_bytes` says, and within its bound.
 
 use anyhow::{Result, ensure};
-use gpuimg_core::{Format, Image, Layout, Pixel};
+use gpuimg_core::{Format, Image, Layout, Pixel, Stream};
 use gpuimg_filters::{Algorithm, Median};
 use libtest_mimic::Trial;
 
@@ -45,10 +45,9 @@ fn scratch_is_within_its_bound() -> Result<()> {
 /// A call works in a pool with just that much room, and not with a byte less.
 fn the_pool_lends_what_is_reported() -> Result<()> {
     let layout = Layout::tight(u8::FORMAT, 90, 70)?;
-    let images =
-        |stream| Ok::<_, anyhow::Error>([Image::<u8>::new(stream, 90, 70)?, Image::new(stream, 90, 70)?]);
-    let measured = Target::Named.own_stream()?;
-    let image_bytes = images(&measured).map(|_alive| measured.device().stats().live_bytes)?;
+    let image = |stream: &Stream| Image::<u8>::new(stream, layout.width(), layout.height());
+    let measured = image(&Target::Named.own_stream()?)?;
+    let image_bytes = 2 * measured.view().device().stats().live_bytes;
     for (algorithm, side) in
         ALGORITHMS.into_iter().flat_map(|algorithm| [3, 31, 4095].map(|side| (algorithm, side)))
     {
@@ -56,7 +55,7 @@ fn the_pool_lends_what_is_reported() -> Result<()> {
             let stream = Target::Named
                 .own_device(|options| options.memory_limit = Some(image_bytes + spare_bytes))?
                 .stream()?;
-            let (src, mut dst) = (Image::<u8>::new(&stream, 90, 70)?, Image::new(&stream, 90, 70)?);
+            let (src, mut dst) = (image(&stream)?, image(&stream)?);
             let result = Median::new(side)?.algorithm(algorithm).apply_into(&stream, &src, &mut dst);
             ensure!(stream.device().stats().live_bytes == image_bytes, "scratch is held after the call");
             Ok(result)
