@@ -5,12 +5,13 @@
 
 // The host's compiler gets no hints: it needs no registers, and unrolling would slow its builds.
 #ifdef GPUIMG_HOST
-#define GPUIMG_UNROLL
-#define GPUIMG_NO_UNROLL
+#define GPUIMG_PRAGMA(text)
 #else
-#define GPUIMG_UNROLL _Pragma("unroll")
-#define GPUIMG_NO_UNROLL _Pragma("unroll 1")
+#define GPUIMG_PRAGMA(text) _Pragma(#text)
 #endif
+#define GPUIMG_UNROLL GPUIMG_PRAGMA(unroll)
+#define GPUIMG_UNROLL_BY(factor) GPUIMG_PRAGMA(unroll factor)
+#define GPUIMG_NO_UNROLL GPUIMG_UNROLL_BY(1)
 
 // A fully unrolled loop, which keeps the arrays that it indexes in registers.
 #define GPUIMG_FOR(i, count) GPUIMG_UNROLL for (int i = 0; i < (count); i++)
@@ -39,6 +40,7 @@ template <class Sample> using Bits = typename UnsignedOf<sizeof(Sample)>::Type;
 constexpr u32 ALL_LANES = ~0u;
 
 __host__ __device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
+__host__ __device__ constexpr int bit_width(int value) { return value ? 1 + bit_width(value >> 1) : 0; }
 
 // `value` held within 0 to `last`.
 GPUIMG_FN int clamp_to(int value, int last) { return max(min(value, last), 0); }

@@ -7,7 +7,7 @@ use super::layout::layout_accessors;
 use crate::backend::Grant;
 use crate::memory::Memory;
 use crate::stream::Access;
-use crate::{Device, Dynamic, Image, Layout, Pixel, Rect, Result};
+use crate::{Device, Dynamic, Error, Image, Layout, Pixel, Rect, Result};
 
 /// A readable rectangle of an image. Nothing outside it is ever read into a result.
 pub struct View<'a, P = Dynamic> {
@@ -47,7 +47,7 @@ impl<'a, P> View<'a, P> {
     /// A rectangle of this view.
     ///
     /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid) if it is empty or not inside.
+    /// [`Error::Invalid`] if it is empty or not inside.
     pub fn region(self, rect: Rect) -> Result<Self> {
         let (offset, layout) = self.layout.region(rect)?;
         Ok(Self { address: self.address + offset as u64, layout, ..self })
@@ -61,7 +61,7 @@ impl<'a, P> View<'a, P> {
     /// The same view, as pixels of type `Q`.
     ///
     /// # Errors
-    /// [`Error::FormatMismatch`](crate::Error::FormatMismatch) unless `Q` is the view's format.
+    /// [`Error::FormatMismatch`] unless `Q` is the view's format.
     pub fn typed<Q: Pixel>(self) -> Result<View<'a, Q>> {
         self.layout.check_format(Q::FORMAT).map(|()| self.retag())
     }
@@ -101,7 +101,7 @@ impl<'a, P> ViewMut<'a, P> {
     /// A rectangle of this view.
     ///
     /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid) if it is empty or not inside.
+    /// [`Error::Invalid`] if it is empty or not inside.
     pub fn region(self, rect: Rect) -> Result<Self> {
         self.0.region(rect).map(Self)
     }
@@ -109,9 +109,10 @@ impl<'a, P> ViewMut<'a, P> {
     /// The rows above `y`, and the rest.
     ///
     /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid) if either part would be empty.
+    /// [`Error::Invalid`] if either part would be empty.
     pub fn split_rows(self, y: usize) -> Result<(Self, Self)> {
         let (width, height) = (self.width(), self.height());
+        self.check_split("row", y, height)?;
         Ok((
             Self(self.0.region(Rect::new(0, 0, width, y))?),
             self.region(Rect::new(0, y, width, height - y))?,
@@ -121,9 +122,10 @@ impl<'a, P> ViewMut<'a, P> {
     /// The columns left of `x`, and the rest.
     ///
     /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid) if either part would be empty.
+    /// [`Error::Invalid`] if either part would be empty.
     pub fn split_columns(self, x: usize) -> Result<(Self, Self)> {
         let (width, height) = (self.width(), self.height());
+        self.check_split("column", x, width)?;
         Ok((
             Self(self.0.region(Rect::new(0, 0, x, height))?),
             self.region(Rect::new(x, 0, width - x, height))?,
@@ -138,9 +140,16 @@ impl<'a, P> ViewMut<'a, P> {
     /// The same view, as pixels of type `Q`.
     ///
     /// # Errors
-    /// [`Error::FormatMismatch`](crate::Error::FormatMismatch) unless `Q` is the view's format.
+    /// [`Error::FormatMismatch`] unless `Q` is the view's format.
     pub fn typed<Q: Pixel>(self) -> Result<ViewMut<'a, Q>> {
         self.0.typed().map(ViewMut)
+    }
+
+    fn check_split(&self, line: &str, at: usize, lines: usize) -> Result<()> {
+        if (1..lines).contains(&at) {
+            return Ok(());
+        }
+        Err(Error::Invalid(format!("{self:?} cannot be split at {line} {at}: both parts must hold a pixel")))
     }
 
     pub(crate) fn write(self) -> Access<'a> {

@@ -10,8 +10,9 @@ use cuda_sys::nvrtc::{Nvrtc as Table, nvrtcProgram, nvrtcResult};
 use super::{Arch, Compiler, Resources, Source};
 use crate::{Error, Result};
 
-/// No implicit FMA, as on the host device, so that both round alike.
-const OPTIONS: [&str; 3] = ["--std=c++17", "--fmad=false", "--ptxas-options=-v"];
+/// As on the host device, there is no implicit FMA, and a function needs no `__device__`.
+const OPTIONS: [&str; 4] =
+    ["--std=c++17", "--fmad=false", "--device-as-default-execution-space", "--ptxas-options=-v"];
 /// From this version NVRTC keeps a cache of its own, whose hits come without the assembler's report.
 const FIRST_WITH_CACHE: (u32, u32) = (12, 9);
 

@@ -11,8 +11,17 @@ macro_rules! prelude {
 }
 
 /// The device-side library, which every source may include.
-const PRELUDE: &[(&str, &str)] =
-    &prelude!("base.cuh", "plane.cuh", "run.cuh", "load.cuh", "store.cuh", "order.cuh", "scan.cuh");
+const PRELUDE: &[(&str, &str)] = &prelude!(
+    "base.cuh",
+    "plane.cuh",
+    "run.cuh",
+    "load.cuh",
+    "store.cuh",
+    "order.cuh",
+    "scan.cuh",
+    "sort.cuh",
+    "bits.cuh"
+);
 
 type Text = Cow<'static, str>;
 

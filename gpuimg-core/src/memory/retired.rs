@@ -26,8 +26,13 @@ impl Retired {
 
     /// Drops every owner whose memory is no longer in use.
     pub fn release_idle(&self) {
-        let waiting = std::mem::take(&mut *self.0.lock());
-        waiting.into_iter().for_each(|(ledger, owner)| self.release(ledger, owner));
+        let mut idle = Vec::new();
+        let mut waiting = self.0.lock();
+        for _ in 0..waiting.len() {
+            let Some((mut ledger, owner)) = waiting.pop_front() else { break };
+            if ledger.is_idle() { idle.push(owner) } else { waiting.push_back((ledger, owner)) }
+        }
+        drop(waiting);
     }
 
     /// Drops every owner, waiting for the work that uses its memory.

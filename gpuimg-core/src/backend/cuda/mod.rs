@@ -335,9 +335,13 @@ impl Backend for Cuda {
 
 impl Drop for Cuda {
     fn drop(&mut self) {
-        for module in self.modules.get_mut().drain(..) {
-            // SAFETY: all launches are complete: each image waits for its ledger before the backend can drop.
-            let _ = self.context.enter(|driver| unsafe { (driver.cuModuleUnload)(module as CUmodule) });
+        let modules = std::mem::take(self.modules.get_mut());
+        // SAFETY: the call has no arguments. It covers launches that no image's ledger does.
+        if !modules.is_empty() && unsafe { call!(self, cuCtxSynchronize()) }.is_ok() {
+            for module in modules {
+                // SAFETY: no kernel is running, and no handle to one is left.
+                let _ = self.context.enter(|driver| unsafe { (driver.cuModuleUnload)(module as CUmodule) });
+            }
         }
     }
 }

@@ -37,10 +37,10 @@ impl Tuning {
             (false, _) => (4, 2, 4),
             // Live values grow with the window's area, and with the columns that the lane sorts itself.
             (true, channels) => match (window.width + 4) * window.height {
-                ..=45 if channels == 1 => (4, 4, 5),
-                ..=77 if channels == 1 => (4, 4, 4),
-                ..=117 => (4, 2, 4),
-                ..=165 => (4, 2, 3),
+                0..=45 if channels == 1 => (4, 4, 5),
+                46..=77 if channels == 1 => (4, 4, 4),
+                0..=117 => (4, 2, 4),
+                118..=165 => (4, 2, 3),
                 _ => (4, 2, 2),
             },
         };
