@@ -10,7 +10,7 @@ use crate::stream::Fencing;
 use crate::{Error, Layout, PinnedImage, Pixel, Rect, Result, Stream, View, ViewMut};
 
 /// Large enough to hide the cost of a copy command, small enough to stay in a core's cache.
-const BAND_BYTES: usize = 1 << 20;
+const BAND_BYTES: usize = 2 << 20;
 /// Enough to outrun PCIe 5.
 const MOST_THREADS: usize = 8;
 
