@@ -83,8 +83,9 @@ pub fn rank_by_counts_at(
 ) -> u32 {
     let occurrences = |centre, side, size| {
         let mut counts = BTreeMap::new();
-        span(centre, side)
-            .for_each(|i| *counts.entry(fold(i, size, border).map_or(-1, |i| i as isize)).or_insert(0_usize) += 1);
+        span(centre, side).for_each(|i| {
+            *counts.entry(fold(i, size, border).map_or(-1, |i| i as isize)).or_insert(0_usize) += 1
+        });
         counts
     };
     let (columns, rows) = (

@@ -3,11 +3,13 @@
 mod network;
 mod plan;
 mod step;
+mod tile_sort;
 mod wavelet;
 
 use std::marker::PhantomData;
 
-use gpuimg_core::{Border, Error, Image, Result, Stream, View, ViewMut};
+use gpuimg_core::kernel::Arch;
+use gpuimg_core::{Border, Device, Error, Format, Image, Layout, Result, Stream, View, ViewMut};
 
 use self::plan::Plan;
 pub(crate) use self::step::{MEDIAN_STEP, PERCENTILE_STEP};
@@ -128,12 +130,11 @@ impl<Kind> RankFilter<Kind> {
         Self { algorithm, ..self }
     }
 
-    /// The device memory that a call on `src` borrows from the pool while it runs, in bytes.
+    /// The device memory that a call on an image of `layout` borrows from the pool while it runs, in bytes.
     ///
     /// For windows up to 255 a side, it is at most eight times the image or 512 MB, whichever is more.
-    pub fn scratch_bytes<'a, P: 'a>(&self, src: impl Into<View<'a, P>>) -> usize {
-        let src = src.into().into_dynamic();
-        self.plan(src).scratch_bytes(src.layout())
+    pub fn scratch_bytes(&self, device: &Device, layout: &Layout) -> usize {
+        self.plan(device.info().arch, layout.format()).scratch_bytes(layout)
     }
 
     /// Queues the filter and returns its result.
@@ -160,10 +161,15 @@ impl<Kind> RankFilter<Kind> {
     ) -> Result<()> {
         let (src, dst) = (src.into().into_dynamic(), dst.into().into_dynamic());
         stream.check_same_shape_and_apart(src, &dst)?;
-        self.plan(src).launch(stream, src, dst, self.border.to_arg(src.format())?)
+        self.plan(stream.device().info().arch, src.format()).launch(
+            stream,
+            src,
+            dst,
+            self.border.to_arg(src.format())?,
+        )
     }
 
-    fn plan(&self, src: View<'_>) -> Plan {
-        Plan::choose(src.device().info().arch, src.format(), self.selection, self.algorithm)
+    fn plan(&self, arch: Arch, format: Format) -> Plan {
+        Plan::choose(arch, format, self.selection, self.algorithm)
     }
 }

@@ -4,11 +4,13 @@ use gpuimg_core::kernel::{Arch, Source, Variant};
 use gpuimg_core::{BorderArg, Format, Layout, Result, Stream, View, ViewMut};
 
 use super::network::Network;
+use super::tile_sort::TileSort;
 use super::wavelet::Wavelet;
 use super::{Algorithm, Selection};
 
 pub(super) enum Plan {
     Network(Network),
+    TileSort(TileSort),
     Wavelet(Wavelet),
 }
 
@@ -16,7 +18,9 @@ impl Plan {
     /// The first algorithm that takes the window: each is faster than the next wherever it does.
     pub fn choose(arch: Arch, format: Format, selection: Selection, algorithm: Algorithm) -> Self {
         let fastest = match algorithm {
-            Algorithm::Auto => Network::new(arch, format, selection).map(Self::Network),
+            Algorithm::Auto => Network::new(arch, format, selection)
+                .map(Self::Network)
+                .or_else(|| TileSort::new(arch, format, selection).map(Self::TileSort)),
             Algorithm::Wavelet => None,
         };
         fastest.unwrap_or_else(|| Self::Wavelet(Wavelet::new(arch, format, selection)))
@@ -26,6 +30,7 @@ impl Plan {
     pub fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, border: BorderArg) -> Result<()> {
         match self {
             Self::Network(network) => network.launch(stream, src, dst, border),
+            Self::TileSort(tile_sort) => tile_sort.launch(stream, src, dst, border),
             Self::Wavelet(wavelet) => wavelet.launch(stream, src, dst, border),
         }
     }
@@ -33,6 +38,7 @@ impl Plan {
     pub fn scratch_bytes(&self, layout: &Layout) -> usize {
         match self {
             Self::Network(_) => 0,
+            Self::TileSort(tile_sort) => tile_sort.scratch_bytes(layout),
             Self::Wavelet(wavelet) => wavelet.scratch_bytes(layout),
         }
     }
@@ -40,6 +46,7 @@ impl Plan {
     pub fn sources(&self) -> Vec<Source> {
         match self {
             Self::Network(network) => vec![network.source()],
+            Self::TileSort(tile_sort) => tile_sort.sources(),
             Self::Wavelet(wavelet) => wavelet.sources(),
         }
     }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use gpuimg_core::kernel::{Arch, Source};
 use gpuimg_core::{Border, Error, Format, Image, Result, Stream, View};
 
-use super::plan::Plan;
 use super::{Algorithm, Median, Percentile, RankFilter};
 use crate::Window;
 use crate::step::{Arguments, Operation, StepHelp, StepKind, number};
@@ -52,6 +51,6 @@ impl<Kind: Debug + Send + Sync> Operation for RankFilter<Kind> {
     }
 
     fn sources(&self, arch: Arch, format: Format) -> Vec<Source> {
-        Plan::choose(arch, format, self.selection, self.algorithm).sources()
+        self.plan(arch, format).sources()
     }
 }

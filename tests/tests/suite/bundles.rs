@@ -11,11 +11,13 @@ use crate::support::needs::{self, Need};
 use crate::support::{NOWHERE, Target, Workspace, ensure_refused, noise, npy, trial, trials};
 
 /// A step and a format for each way that a kernel is put together.
-const FAMILIES: [(&str, &str); 6] = [
+const FAMILIES: [(&str, &str); 8] = [
     ("median:3", "u8x1"),
     ("median:7", "u8x3"),
     ("median:5", "f16x1"),
     ("median:3", "f32x2"),
+    ("median:17", "f32x2"),
+    ("median:101", "u16x1"),
     ("percentile:25,size=3", "u8x1"),
     ("median:3,algorithm=wavelet", "f16x1"),
 ];

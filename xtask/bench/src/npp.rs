@@ -15,8 +15,6 @@ const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: c_uint = 1;
 const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: c_uint = 8;
 const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: c_uint = 39;
 
-pub const BORDER_REPLICATE: c_int = 2;
-
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Size {

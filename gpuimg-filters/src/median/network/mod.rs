@@ -10,8 +10,10 @@ use self::tuning::Tuning;
 use super::Selection;
 use crate::Window;
 
-/// Past this, a network outgrows the registers and the instruction cache.
-const LONGEST_SIDE: usize = 15;
+/// Past this area, a network outgrows the registers and the instruction cache.
+const LARGEST_AREA: usize = 15 * 15;
+/// Past this side, too many lanes and rows serve only as halo.
+const LONGEST_SIDE: usize = 31;
 
 /// One kernel. Border, size and pitch are its run-time arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,11 +27,12 @@ pub(super) struct Network {
 impl Network {
     /// The kernel for a window small enough to have one.
     pub fn new(arch: Arch, format: Format, Selection { window, rank }: Selection) -> Option<Self> {
-        (window.width.max(window.height) <= LONGEST_SIDE).then(|| Self {
-            format,
-            window,
-            rank,
-            tuning: Tuning::new(arch, format, window),
+        let is_small =
+            window.width * window.height <= LARGEST_AREA && window.width.max(window.height) <= LONGEST_SIDE;
+        let network =
+            is_small.then(|| Self { format, window, rank, tuning: Tuning::new(arch, format, window) });
+        network.filter(|network| {
+            network.shared_tile_bytes() + network.prelude_shared_bytes() <= arch.shared_memory()
         })
     }
 
@@ -58,6 +61,13 @@ impl Network {
     fn shared_rows(&self) -> usize {
         let Tuning { tile_height, warps, shares_tile, .. } = self.tuning;
         if shares_tile { warps * tile_height + self.window.height - 1 } else { 0 }
+    }
+
+    /// A bound on the static shared memory of the loader and the sink.
+    fn prelude_shared_bytes(&self) -> usize {
+        let Tuning { tile_width, tile_height, warps, paired, .. } = self.tuning;
+        let runs = 33 * tile_height + self.window.height.div_ceil(warps) + tile_height;
+        warps * runs * tile_width * self.format.bytes() * if paired { 2 } else { 1 }
     }
 
     fn shared_tile_bytes(&self) -> usize {

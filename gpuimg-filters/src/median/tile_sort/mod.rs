@@ -36,7 +36,13 @@ impl TileSort {
     }
 
     /// Queues the work on two views of the plan's format and one size.
-    pub fn launch(&self, stream: &Stream, src: View<'_>, mut dst: ViewMut<'_>, border: BorderArg) -> Result<()> {
+    pub fn launch(
+        &self,
+        stream: &Stream,
+        src: View<'_>,
+        mut dst: ViewMut<'_>,
+        border: BorderArg,
+    ) -> Result<()> {
         let kernel = stream.device().kernel(&self.select)?;
         if !self.select.tuning.brackets {
             let shape = self.select.launch_shape(dst.layout());
@@ -52,12 +58,24 @@ impl TileSort {
                 let piece = Rect::new(x, y, width.min(src.width() - x), height.min(src.height() - y));
                 let (planes, dst) = (self.planes(piece), dst.reborrow().region(piece)?);
                 let shape = self.select.launch_shape(dst.layout());
-                let [pitch, rows, first_column] = [&planes.pitch, &planes.rows, &planes.first_column].map(Arg::value);
+                let [pitch, rows, first_column] =
+                    [&planes.pitch, &planes.rows, &planes.first_column].map(Arg::value);
                 // SAFETY: the scratch holds the largest piece's planes. These are the kernel's parameters,
                 // its patches lie inside the planes, and it stays inside `dst`.
                 unsafe {
                     planes.fill(stream, src, &border, &mut keys)?;
-                    stream.launch(&kernel, shape, &[Arg::scratch(&mut keys), pitch, rows, first_column, Arg::write(dst), Arg::value(&self.rank)])?;
+                    stream.launch(
+                        &kernel,
+                        shape,
+                        &[
+                            Arg::scratch(&mut keys),
+                            pitch,
+                            rows,
+                            first_column,
+                            Arg::write(dst),
+                            Arg::value(&self.rank),
+                        ],
+                    )?;
                 }
             }
         }
@@ -78,14 +96,18 @@ impl TileSort {
     fn largest_piece(&self, layout: &Layout) -> (usize, usize) {
         let Select { format, window, tuning } = self.select;
         let width = layout.width().min(WIDEST_PIECE);
-        let rows = MOST_SCRATCH_BYTES / (self.planes(Rect::new(0, 0, width, 1)).pitch as usize * format.bytes());
+        let rows =
+            MOST_SCRATCH_BYTES / (self.planes(Rect::new(0, 0, width, 1)).pitch as usize * format.bytes());
         let tiles = (rows.saturating_sub(window.height) / tuning.tile_height).max(1);
         (width, layout.height().min(tiles * tuning.tile_height))
     }
 
     fn planes(&self, piece: Rect) -> Planes {
         let Select { format, window, tuning } = self.select;
-        let (width, height) = (piece.width.next_multiple_of(tuning.tile_width), piece.height.next_multiple_of(tuning.tile_height));
+        let (width, height) = (
+            piece.width.next_multiple_of(tuning.tile_width),
+            piece.height.next_multiple_of(tuning.tile_height),
+        );
         Planes::new(format, window, Rect { width, height, ..piece })
     }
 }
@@ -94,7 +116,12 @@ impl Select {
     fn launch_shape(&self, outputs: &Layout) -> LaunchShape {
         let Self { format, window, tuning } = self;
         let columns = outputs.width().div_ceil(tuning.tile_width) * format.channels();
-        LaunchShape::tiles(columns, outputs.height().div_ceil(tuning.tile_height), [32 * tuning.warps as u32, 1]).with_shared_bytes(tuning.shared_bytes(*window))
+        LaunchShape::tiles(
+            columns,
+            outputs.height().div_ceil(tuning.tile_height),
+            [32 * tuning.warps as u32, 1],
+        )
+        .with_shared_bytes(tuning.shared_bytes(*window))
     }
 }
 

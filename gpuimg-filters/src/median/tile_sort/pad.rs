@@ -68,12 +68,29 @@ impl Planes {
     ///
     /// # Safety
     /// `keys` has at least [`Planes::bytes`], and `src` has the planes' format.
-    pub unsafe fn fill(&self, stream: &Stream, src: View<'_>, border: &BorderArg, keys: &mut Scratch) -> Result<()> {
+    pub unsafe fn fill(
+        &self,
+        stream: &Stream,
+        src: View<'_>,
+        border: &BorderArg,
+        keys: &mut Scratch,
+    ) -> Result<()> {
         let pad = Pad(self.format);
-        let (columns, rows) = ((self.pitch as usize).div_ceil(32 * pad.run_pixels()), (self.rows as usize).div_ceil(WARPS * WARP_ROWS));
-        let [left, top, reach, pitch, plane_rows] = [&self.left, &self.top, &self.reach, &self.pitch, &self.rows].map(Arg::value);
-        let args = [Arg::read(src), Arg::value(border), left, top, reach, Arg::scratch(keys), pitch, plane_rows];
+        let (columns, rows) = (
+            (self.pitch as usize).div_ceil(32 * pad.run_pixels()),
+            (self.rows as usize).div_ceil(WARPS * WARP_ROWS),
+        );
+        let [left, top, reach, pitch, plane_rows] =
+            [&self.left, &self.top, &self.reach, &self.pitch, &self.rows].map(Arg::value);
+        let args =
+            [Arg::read(src), Arg::value(border), left, top, reach, Arg::scratch(keys), pitch, plane_rows];
         // SAFETY: these are `pad`'s parameters. The prelude keeps it inside `src`, and it writes only the planes.
-        unsafe { stream.launch(&stream.device().kernel(&pad)?, LaunchShape::tiles(columns, rows, [32, WARPS as u32]), &args) }
+        unsafe {
+            stream.launch(
+                &stream.device().kernel(&pad)?,
+                LaunchShape::tiles(columns, rows, [32, WARPS as u32]),
+                &args,
+            )
+        }
     }
 }

@@ -57,13 +57,23 @@ impl Tuning {
     fn with_shape(shape: &Shape, arch: Arch, sample: Sample, window: Window) -> Option<Self> {
         let Shape { sides: [long, short], warps, .. } = *shape;
         // The tile lies along the window, which makes the patch smallest.
-        let (tile_width, tile_height) = if window.width >= window.height { (long, short) } else { (short, long) };
+        let (tile_width, tile_height) =
+            if window.width >= window.height { (long, short) } else { (short, long) };
         let (first_digit_bits, later_digit_bits) = match sample.bytes() {
             1 => (8, 5),
             2 => (11, 5),
             _ => (12, 8),
         };
-        let mut tuning = Self { tile_width, tile_height, warps, brackets: false, resident_groups: 1, first_digit_bits, later_digit_bits, resident_blocks: 1 };
+        let mut tuning = Self {
+            tile_width,
+            tile_height,
+            warps,
+            brackets: false,
+            resident_groups: 1,
+            first_digit_bits,
+            later_digit_bits,
+            resident_blocks: 1,
+        };
         // Finding the bracket reads the patch twice more, which pays once it leaves out a third.
         tuning.brackets = 3 * window.width * window.height > tuning.patch(window).product::<usize>();
         if tuning.entries_each(window) > shape.most_entries_each {
@@ -76,7 +86,9 @@ impl Tuning {
         let fewest = groups.min(warps / 32 + 2);
         let mut sharing = (1..=shape.resident_blocks).rev().flat_map(|resident_blocks| {
             let stretches = (1..=groups).map(move |stretches| groups.div_ceil(stretches));
-            stretches.filter(move |count| (fewest..=MOST_RESIDENT_GROUPS).contains(count)).map(move |resident_groups| Self { resident_groups, resident_blocks, ..tuning })
+            stretches
+                .filter(move |count| (fewest..=MOST_RESIDENT_GROUPS).contains(count))
+                .map(move |resident_groups| Self { resident_groups, resident_blocks, ..tuning })
         });
         sharing.find(|tuning| tuning.shared_bytes(window) <= tuning.shared_allowance(arch, window))
     }
@@ -98,14 +110,17 @@ impl Tuning {
 
     /// The dynamic shared memory that each resident block can have.
     fn shared_allowance(&self, arch: Arch, window: Window) -> usize {
-        let border_tables = if self.brackets { 0 } else { self.patch(window).sum::<usize>() * size_of::<u32>() };
-        ((arch.shared_memory() + RESERVED_BYTES) / self.resident_blocks).saturating_sub(RESERVED_BYTES + SCAN_BYTES + border_tables)
+        let border_tables =
+            if self.brackets { 0 } else { self.patch(window).sum::<usize>() * size_of::<u32>() };
+        ((arch.shared_memory() + RESERVED_BYTES) / self.resident_blocks)
+            .saturating_sub(RESERVED_BYTES + SCAN_BYTES + border_tables)
     }
 
     /// The entries that each thread holds while they are sorted.
     pub fn entries_each(&self, window: Window) -> usize {
         // Some slack lets the search for the bracket stop before it is exact.
-        let entries = if self.brackets { self.surplus(window) * 26 / 25 } else { self.patch(window).product() };
+        let entries =
+            if self.brackets { self.surplus(window) * 26 / 25 } else { self.patch(window).product() };
         entries.div_ceil(32 * self.warps)
     }
 

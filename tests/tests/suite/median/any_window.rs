@@ -30,8 +30,26 @@ const EVERY_CONTENT: &[Row] = &[
     (Wavelet, "4095", "u8x1 u16x2 f32x1", (40, 30)),
     (Wavelet, "4095x5", "u8x1 f16x1", (60, 40)),
     (Wavelet, "7x4095", "u8x2 i16x1", (60, 40)),
-    (Auto, "17", "u8x1 f32x1", (100, 60)),
-    (Auto, "15x17", "u16x1", (100, 60)),
+    // Each side of the end of the networks, by area and by length.
+    (Auto, "17x13", "u16x1", (150, 40)),
+    (Auto, "15x17", "u16x1", (100, 100)),
+    (Auto, "31x3", "u8x1 f32x2", (250, 30)),
+    (Auto, "33x3", "u8x1", (150, 80)),
+    (Auto, "1x31", "i16x4", (150, 60)),
+    (Auto, "1x33", "i16x4", (100, 100)),
+    // Each side of every change of tile, and of the start of bracketing.
+    (Auto, "17", "u8x1 u8x4 u16x1 i16x2 f16x3 f32x1", (130, 100)),
+    (Auto, "23", "f32x2", (130, 100)),
+    (Auto, "25", "u16x3", (180, 100)),
+    (Auto, "39", "u8x2", (180, 120)),
+    (Auto, "41", "f32x1", (200, 180)),
+    (Auto, "45", "f16x1", (200, 180)),
+    (Auto, "85", "f32x1", (140, 100)),
+    (Auto, "87", "u8x3 i16x1 f32x2", (140, 100)),
+    (Auto, "255", "u8x1 u16x1 f32x1", (130, 70)),
+    (Auto, "301x3", "u16x1 f32x1", (200, 70)),
+    (Auto, "31x301", "f16x2", (70, 100)),
+    (Auto, "201x101", "u16x1", (130, 70)),
 ];
 
 /// Each border once, at exactly the row's size.
@@ -40,6 +58,16 @@ const EVERY_BORDER: &[Row] = &[
     (Wavelet, "3", "u8x1 f32x4", (1, 1)),
     (Wavelet, "4095", "u8x1 i16x3", (1, 1)),
     (Wavelet, "4095", "u8x1 f32x1", (17, 13)),
+    (Auto, "17", "u8x1 f32x1", (1, 1)),
+    (Auto, "87", "u8x3 f32x2", (1, 1)),
+    // A patch wholly inside, and the padded planes cut into pieces.
+    (Auto, "41", "f32x1", (150, 150)),
+    (Auto, "87", "i16x1", (8200, 2)),
+    // Each side of the last tiles, and of the hand-over to the wavelet matrix.
+    (Auto, "311", "u16x1", (70, 40)),
+    (Auto, "313", "u16x1", (70, 40)),
+    (Auto, "481", "u8x1", (70, 40)),
+    (Auto, "491", "u8x1", (70, 40)),
     // On each side of folding both axes.
     (Wavelet, "33x25", "u8x1", (17, 13)),
     (Wavelet, "35x27", "u8x1", (17, 13)),
@@ -59,6 +87,10 @@ const EVERY_BORDER: &[Row] = &[
 /// Each border once, at sizes that the host would take minutes for.
 const ON_A_GPU: &[Row] = &[
     (Wavelet, "255", "u8x3 f32x1", (3840, 2160)),
+    (Auto, "17", "u8x1 f32x1", (3840, 2160)),
+    (Auto, "255", "u16x1 f32x1", (3840, 2160)),
+    (Auto, "17", "f32x1", (3, 2_200_000)),
+    (Auto, "87", "f32x2", (3, 2_200_000)),
     (Wavelet, "1001", "u16x1", (3840, 2160)),
     (Wavelet, "4095", "u8x1 f32x1", (600, 500)),
     (Wavelet, "255", "f32x2", (3, 2_200_000)),
@@ -66,6 +98,8 @@ const ON_A_GPU: &[Row] = &[
 
 /// Noise, with one border.
 const ONCE_ON_A_GPU: &[Row] = &[
+    (Auto, "41", "f32x1", (16_384, 16_384)),
+    (Auto, "255", "u16x1 f32x1", (16_384, 16_384)),
     (Wavelet, "31", "u8x1 f32x1", (16_384, 16_384)),
     (Wavelet, "255", "u16x1", (16_384, 16_384)),
     (Wavelet, "4095", "u8x1", (4500, 4400)),
@@ -73,6 +107,9 @@ const ONCE_ON_A_GPU: &[Row] = &[
 
 /// As [`EVERY_BORDER`], in checking mode and with the kernels of the oldest GPU.
 const ON_OTHER_TARGETS: &[Row] = &[
+    (Auto, "17", "u8x3 f32x1", (75, 75)),
+    (Auto, "51", "u16x1", (70, 40)),
+    (Auto, "101", "u8x2 f32x1", (40, 35)),
     (Wavelet, "17", "u8x3 f32x1", (40, 21)),
     (Wavelet, "4095", "i16x1", (17, 13)),
     (Wavelet, "501x3", "u8x1", (700, 9)),

@@ -14,9 +14,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn scratch_bytes(algorithm: Algorithm, window: (usize, usize), layout: Layout) -> Result<usize> {
-    // SAFETY: no work is queued on the image, so its address is never used.
-    let image = unsafe { Image::from_raw(&Target::Named.device()?, 1 << 40, layout, ()) }?;
-    Ok(Median::new(window)?.algorithm(algorithm).scratch_bytes(&image))
+    Ok(Median::new(window)?.algorithm(algorithm).scratch_bytes(&Target::Named.device()?, &layout))
 }
 
 fn scratch_is_within_its_bound() -> Result<()> {
@@ -50,7 +48,7 @@ fn the_pool_lends_what_is_reported() -> Result<()> {
     let measured = Target::Named.own_stream()?;
     let image_bytes = images(&measured).map(|_alive| measured.device().stats().live_bytes)?;
     for (algorithm, side) in
-        ALGORITHMS.into_iter().flat_map(|algorithm| [3, 31, 4095].map(|side| (algorithm, side)))
+        ALGORITHMS.into_iter().flat_map(|algorithm| [3, 31, 101, 4095].map(|side| (algorithm, side)))
     {
         let run_with = |spare_bytes: usize| {
             let stream = Target::Named

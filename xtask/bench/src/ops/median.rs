@@ -8,18 +8,17 @@ use gpuimg_filters::{Algorithm, Median, Window};
 use gpuimg_tests::{Raster, reference};
 
 use super::{Call, Case, Work};
-use crate::npp::{self, BORDER_REPLICATE, Npp, Point, Size, StreamContext};
+use crate::npp::{self, Npp, Point, Size, StreamContext};
 
 cuda_sys::function_table! {
     /// From `nppi_filtering_functions.h`, without the suffix that names a format.
     struct NppMedian: extern "C" in "NPP" {
-        fn scratch_bytes as nppiFilterMedianBorderGetBufferSize(
-            roi: Size, mask: Size, bytes: *mut u32, border: c_int, context: StreamContext,
+        fn scratch_bytes as nppiFilterMedianGetBufferSize(
+            roi: Size, mask: Size, bytes: *mut u32, context: StreamContext,
         ) -> c_int;
-        fn filter as nppiFilterMedianBorder(
-            src: u64, src_pitch: c_int, src_size: Size, src_offset: Point,
-            dst: u64, dst_pitch: c_int, roi: Size,
-            mask: Size, anchor: Point, scratch: u64, border: c_int, context: StreamContext,
+        fn filter as nppiFilterMedian(
+            src: u64, src_pitch: c_int, dst: u64, dst_pitch: c_int, roi: Size,
+            mask: Size, anchor: Point, scratch: u64, context: StreamContext,
         ) -> c_int;
     }
 }
@@ -58,42 +57,29 @@ impl Work for MedianWork {
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>> {
         // SAFETY: the signatures are those of NPP's header, and the library is never unloaded.
         let table = unsafe { NppMedian::from_lookup(npp.lookup(layout.format())) }?;
-        let size = Size::new(layout.width(), layout.height());
-        let mask = Size::new(self.window.width, self.window.height);
+        // NPP's form with a border faults at 15x15, so it gets the easier job: only the interior.
+        let Window { width, height } = self.window;
+        let interior = Rect::new(
+            width / 2,
+            height / 2,
+            layout.width().saturating_sub(width - 1),
+            layout.height().saturating_sub(height - 1),
+        );
+        let (roi, mask) = (Size::new(interior.width, interior.height), Size::new(width, height));
         let anchor = Point { x: mask.width / 2, y: mask.height / 2 };
-        // NPP keeps a copy of every window, and faults once its 32-bit count of their bytes overflows.
-        let window_bytes =
-            self.window.width * self.window.height * layout.format().channels() * size_of::<u32>();
-        let band_rows = (i32::MAX as usize / (window_bytes * layout.width())).clamp(1, layout.height());
         let mut bytes = 0;
-        let band = Size::new(layout.width(), band_rows);
         // SAFETY: the pointer is to a live integer.
-        npp::check(unsafe { (table.scratch_bytes)(band, mask, &mut bytes, BORDER_REPLICATE, npp.context) })?;
-        let band_rows = if bytes == 0 { layout.height() } else { band_rows };
+        npp::check(unsafe { (table.scratch_bytes)(roi, mask, &mut bytes, npp.context) })?;
         let scratch = npp.scratch(bytes as usize)?;
 
         Ok(Box::new(move |src, dst| {
-            (0..layout.height()).step_by(band_rows).try_for_each(|top| {
-                let rows = Rect::new(0, top, layout.width(), band_rows.min(layout.height() - top));
-                let (src, dst) = (src.region(rows)?, dst.view().region(rows)?);
-                // SAFETY: both views have `layout`'s format and size, the scratch is as long as NPP asked, and
-                // all three are used on this one stream only.
-                npp::check(unsafe {
-                    (table.filter)(
-                        src.address(),
-                        src.layout().pitch() as c_int,
-                        size,
-                        Point { x: 0, y: top as c_int },
-                        dst.address(),
-                        dst.layout().pitch() as c_int,
-                        Size::new(rows.width, rows.height),
-                        mask,
-                        anchor,
-                        scratch.view().address(),
-                        BORDER_REPLICATE,
-                        npp.context,
-                    )
-                })
+            let (src, dst) = (src.region(interior)?, dst.view().region(interior)?);
+            let (src_pitch, dst_pitch) = (src.layout().pitch() as c_int, dst.layout().pitch() as c_int);
+            let (src, dst, scratch) = (src.address(), dst.address(), scratch.view().address());
+            // SAFETY: every window lies in the source, the scratch is as long as NPP asked, and all three are
+            // used on this one stream only.
+            npp::check(unsafe {
+                (table.filter)(src, src_pitch, dst, dst_pitch, roi, mask, anchor, scratch, npp.context)
             })
         }))
     }

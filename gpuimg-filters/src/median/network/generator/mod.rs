@@ -18,7 +18,7 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-/// The window, whose sides are odd and at most 15, and the tile of outputs that one lane makes.
+/// The window, whose sides are odd and at most 31, and the tile of outputs that one lane makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Shape {
     pub window_width: usize,

@@ -112,6 +112,14 @@ fn every_window_gives_medians_in_the_usual_tile() {
 }
 
 #[test]
+fn long_windows_give_medians() {
+    let mut rng = Rng::with_seed(2);
+    for window in [[17, 1], [1, 31], [31, 3], [31, 7], [7, 31], [17, 13]] {
+        [[4, 2], [4, 4]].into_iter().for_each(|tile| check_against_sort(shape(window, tile), &mut rng));
+    }
+}
+
+#[test]
 fn every_window_gives_medians_in_other_tiles() {
     check_every_window(&[[2, 2], [4, 1], [4, 4], [8, 1], [8, 2], [16, 1], [8, 4], [16, 2], [16, 4]]);
 }
