@@ -4,6 +4,8 @@
 #include "gpuimg/plane.cuh"
 using namespace gpuimg;
 
+constexpr int THREADS = BLOCK_THREADS;
+
 struct Range {
     u32 begin, end;
     GPUIMG_FN u32 length() const { return end - begin; }

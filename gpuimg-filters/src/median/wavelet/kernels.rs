@@ -93,7 +93,7 @@ impl Variant for Stage {
         source
             .header("median/wavelet/batch.cuh", include_str!("batch.cuh"))
             .header("median/wavelet/level.cuh", include_str!("level.cuh"))
-            .define("THREADS", THREADS)
+            .define("BLOCK_THREADS", THREADS)
             .define("DIGIT_BITS", DIGIT_BITS)
     }
 }

@@ -26,7 +26,7 @@ fn the_budget_does_not_change_the_result() -> Result<()> {
     assert_eq!(batches(BUDGET_BYTES), [9]);
     let expected = filter(BUDGET_BYTES)?;
     // The shortest tiles, taller ones, and whole strips in batches of which the last is short.
-    for (budget_bytes, tiles) in [(0, &[1; 27][..]), (750_000, &[1; 18]), (3_500_000, &[5, 4])] {
+    for (budget_bytes, tiles) in [(0, &[1; 27][..]), (750_000, &[1; 18]), (4_500_000, &[5, 4])] {
         assert_eq!(batches(budget_bytes), tiles);
         assert!(filter(budget_bytes)? == expected, "in {budget_bytes} bytes");
     }
