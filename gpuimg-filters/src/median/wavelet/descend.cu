@@ -67,7 +67,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) descend(u
         if (rows.repeats) repeated = *repeated_state;
     }
 
-    GPUIMG_NO_UNROLL for (u32 i = 0; i < levels.count; i++) {
+    // Unrolled: a run-time index would make each thread copy the argument to local memory.
+    GPUIMG_FOR(i, MOST_LEVELS) {
+        if (i == levels.count) break;
         Level level = levels.levels[i];
         level.places = PLACES;
         const Split split(scratch, level);
