@@ -52,12 +52,12 @@ template <int SCANNERS> GPUIMG_FN u32 block_exclusive_sum(u32 value) {
 }
 
 // Replaces `low` by the least of the block's, and `high` by the greatest. A barrier must come between two calls.
-template <int THREADS> GPUIMG_FN void block_min_max(u32& low, u32& high) {
-    __shared__ uint2 of_warp[THREADS / 32];
+template <int THREAD_COUNT> GPUIMG_FN void block_min_max(u32& low, u32& high) {
+    __shared__ uint2 of_warp[THREAD_COUNT / 32];
     const uint2 mine = make_uint2(warp_min(low), warp_max(high));
     if (lane_index() == 0) of_warp[warp_index()] = mine;
     __syncthreads();
-    const uint2 theirs = of_warp[lane_index() % (THREADS / 32)];
+    const uint2 theirs = of_warp[lane_index() % (THREAD_COUNT / 32)];
     low = warp_min(theirs.x), high = warp_max(theirs.y);
 }
 

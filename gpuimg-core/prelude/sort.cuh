@@ -22,28 +22,28 @@ GPUIMG_FN u32 lanes_agreeing(u32 digit, u32 bit) {
 #endif
 }
 
-// Sorts up to THREADS * EACH words, by a digit of FIRST_BITS and then by any number of LATER_BITS.
-template <int THREADS, int EACH, int FIRST_BITS, int LATER_BITS> struct BlockSort {
-    static constexpr int WARPS = THREADS / 32, LATER_BINS = 1 << LATER_BITS;
+// Sorts up to THREAD_COUNT * EACH words, by a digit of FIRST_BITS and then by any number of LATER_BITS.
+template <int THREAD_COUNT, int EACH, int FIRST_BITS, int LATER_BITS> struct BlockSort {
+    static constexpr int WARPS = THREAD_COUNT / 32, LATER_BINS = 1 << LATER_BITS;
     // The first histogram has four spare words after each 32, so that its scan meets no bank conflicts.
     static constexpr int FIRST_WORDS = (1 << FIRST_BITS) / 8 * 9;
     static constexpr int COUNTER_WORDS = FIRST_WORDS > WARPS * LATER_BINS ? FIRST_WORDS : WARPS * LATER_BINS;
-    static_assert(FIRST_BITS >= 7 && LATER_BITS >= 5 && LATER_BINS <= THREADS, "the scans take whole warps");
+    static_assert(FIRST_BITS >= 7 && LATER_BITS >= 5 && LATER_BINS <= THREAD_COUNT, "the scans take whole warps");
 
-    // THREADS * EACH and COUNTER_WORDS words of shared memory, aligned to 16 bytes.
+    // THREAD_COUNT * EACH and COUNTER_WORDS words of shared memory, aligned to 16 bytes.
     u32 *list, *counters;
     int length;
 
     // Fills the list with `word(i)`, in order of the low FIRST_BITS of `key(i)`. A thread's item i is
-    // number threadIdx.x + i * THREADS of `length`. Neither may depend on the list any more.
+    // number threadIdx.x + i * THREAD_COUNT of `length`. Neither may depend on the list any more.
     template <class Key, class Word> GPUIMG_FN void first_pass(Key key, Word word) const {
-        constexpr int QUADS = (1 << FIRST_BITS) / 4, MOST = 1 << (bit_width(THREADS) - 1);
+        constexpr int QUADS = (1 << FIRST_BITS) / 4, MOST = 1 << (bit_width(THREAD_COUNT) - 1);
         constexpr int SCANNERS = QUADS < MOST ? QUADS : MOST, QUADS_EACH = QUADS / SCANNERS;
         const int thread = threadIdx.x;
         const auto counter = [&](u32 digit) { return counters + digit + digit / 32 * 4; };
-        const auto has = [&](int i) { return (i + 1) * THREADS <= length || thread + i * THREADS < length; };
+        const auto has = [&](int i) { return (i + 1) * THREAD_COUNT <= length || thread + i * THREAD_COUNT < length; };
 
-        for (int i = thread; i < FIRST_WORDS / 4; i += THREADS) ((uint4*)counters)[i] = make_uint4(0, 0, 0, 0);
+        for (int i = thread; i < FIRST_WORDS / 4; i += THREAD_COUNT) ((uint4*)counters)[i] = make_uint4(0, 0, 0, 0);
         __syncthreads();
         GPUIMG_FOR(i, EACH) if (has(i)) atomicAdd(counter(key(i) % (1 << FIRST_BITS)), 1u);
         __syncthreads();
@@ -115,7 +115,7 @@ template <int THREADS, int EACH, int FIRST_BITS, int LATER_BITS> struct BlockSor
 
 private:
     // How many words each lane holds.
-    GPUIMG_FN int rows() const { return ceil_div(length, THREADS); }
+    GPUIMG_FN int rows() const { return ceil_div(length, THREAD_COUNT); }
 };
 
 }  // namespace gpuimg

@@ -80,11 +80,15 @@ impl Tuning {
             return None;
         }
 
+        // The shortest 16-bit lists leave the registers for one more block.
+        let most_blocks = shape.resident_blocks
+            + usize::from(sample.bytes() == 2 && warps == 8 && tuning.entries_each(window) <= 9);
+
         // A list that takes several stretches of masks is best cut into equal ones.
         let groups = tuning.walked_entries(window).div_ceil(GROUP_ENTRIES);
         // With fewer, most warps would idle while the masks are built.
         let fewest = groups.min(warps / 32 + 2);
-        let mut sharing = (1..=shape.resident_blocks).rev().flat_map(|resident_blocks| {
+        let mut sharing = (1..=most_blocks).rev().flat_map(|resident_blocks| {
             let stretches = (1..=groups).map(move |stretches| groups.div_ceil(stretches));
             stretches
                 .filter(move |count| (fewest..=MOST_RESIDENT_GROUPS).contains(count))
