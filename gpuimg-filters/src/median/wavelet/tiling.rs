@@ -11,7 +11,7 @@ use crate::Window;
 /// The widest tile, with its halo, whose columns have two digits.
 const TWO_DIGIT_SLOTS: usize = RADIX * RADIX - 1;
 /// Past this window, the halos of such tiles cost more than a third digit does.
-const WIDEST_TWO_DIGIT_WINDOW: usize = 441;
+const WIDEST_TWO_DIGIT_WINDOW: usize = 383;
 const WIDEST_TILE: usize = 4096;
 /// A second level at once halves the queries' traffic, but leaves room for fewer rows, and so adds halos.
 const TALLEST_TWO_LEVEL_WINDOW: usize = 511;
