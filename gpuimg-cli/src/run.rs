@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::thread;
 
 use anyhow::Result;
-use gpuimg_core::{Device, Image, Layout, Selector};
+use gpuimg_core::{Device, Image, Layout, Pipeline, Selector};
 use gpuimg_filters::Step;
 
 use crate::files::{self, Output, Picture};
@@ -43,7 +43,8 @@ fn apply(device: &Device, steps: &[Step], picture: &mut Picture) -> Result<()> {
     let stream = device.stream()?;
     let layout = Layout::tight(picture.format, picture.width, picture.height)?;
     let uploaded = Image::from_bytes(&stream, layout, &picture.bytes)?;
-    let result = steps.iter().try_fold(uploaded, |image, step| step.apply(&stream, &image))?;
+    let pipeline = steps.iter().try_fold(Pipeline::builder(layout), |pipeline, step| pipeline.then(step))?;
+    let result = pipeline.build(device).apply(&stream, &uploaded)?;
 
     (picture.format, picture.width, picture.height) = (result.format(), result.width(), result.height());
     let row_bytes = result.layout().row_bytes();

@@ -10,8 +10,8 @@
 namespace gpuimg {
 
 // Gathers the runs at column `x` into `scratch`. Lane i holds the mapped row of run i.
-template <class R, int ROWS>
-GPUIMG_FN void gather_edge_runs(R (&scratch)[ROWS], const Plane& src, const Border& border, int x, int mapped_row) {
+template <class R, int ROWS, class P>
+GPUIMG_FN void gather_edge_runs(R (&scratch)[ROWS], const P& src, const Border& border, int x, int mapped_row) {
     using Sample = Bits<typename R::Sample>;
     constexpr int ROWS_AT_ONCE = 32 / R::PIXELS, STEPS = ceil_div(ROWS, ROWS_AT_ONCE);
     const int pixel = threadIdx.x % R::PIXELS, first_run = threadIdx.x / R::PIXELS;
@@ -31,8 +31,8 @@ GPUIMG_FN void gather_edge_runs(R (&scratch)[ROWS], const Plane& src, const Bord
 // Gives each lane ROWS runs, side by side from column `warp_x`, a multiple of the run's length. Run i is
 // from row `row_of(i)`. Columns more than `reach` outside the view come back unspecified.
 // All lanes call it, in a block of 32 by WARPS threads.
-template <int WARPS, class R, int ROWS, class RowOf>
-GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border, int warp_x, RowOf row_of, int reach) {
+template <int WARPS, class R, int ROWS, class P, class RowOf>
+GPUIMG_FN void load_runs(R (&runs)[ROWS], const P& src, const Border& border, int warp_x, RowOf row_of, int reach) {
     static_assert(ROWS <= 32, "one lane maps each row");
     const int lane = threadIdx.x, x = warp_x + lane * R::PIXELS;
 
@@ -47,7 +47,7 @@ GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border
 
     // The columns where the first and the last whole run start.
     int first = 0, last = (src.width & -R::PIXELS) - R::PIXELS;
-    if (src.rows_aligned<R::ALIGNMENT>() && last >= 0) {
+    if (src.template rows_aligned<R::ALIGNMENT>() && last >= 0) {
         u8* const column = src.column(clamp_to(x, last) * R::PIXEL_BYTES);
         GPUIMG_FOR(i, ROWS) runs[i] = R::load(src.below(column, rows[i]));
     } else {
@@ -77,7 +77,7 @@ GPUIMG_FN void load_runs(R (&runs)[ROWS], const Plane& src, const Border& border
 
 // Starts moving into the L2 cache what a later block will load: ROWS rows of a warp's runs, src.lookahead
 // rows below (warp_x, y). Memory then stays busy while the resident warps compute.
-template <class R, int ROWS> GPUIMG_FN void prefetch_ahead(const Plane& src, int warp_x, int y) {
+template <class R, int ROWS, class P> GPUIMG_FN void prefetch_ahead(const P& src, int warp_x, int y) {
     constexpr u32 LINE_BYTES = 128, LINES = 32 * R::BYTES / LINE_BYTES;
     GPUIMG_FOR(step, ceil_div(ROWS * LINES, 32)) {
         const u32 line = 32 * step + threadIdx.x;

@@ -24,13 +24,13 @@ template <int MOST_BYTES> GPUIMG_FN void copy_to_unaligned(u8* to, const u32* fr
 // Writes the runs of all but the HALO lanes at each end, side by side from column `x`, a multiple of the
 // run's length inside the view. Run i goes to row `row_of(i)`, unless that is below the view.
 // All lanes call it, in a block of 32 by WARPS threads.
-template <int WARPS, int HALO, class R, int ROWS, class RowOf>
-GPUIMG_FN void store_runs(const R (&runs)[ROWS], const Plane& dst, int x, RowOf row_of) {
+template <int WARPS, int HALO, class R, int ROWS, class P, class RowOf>
+GPUIMG_FN void store_runs(const R (&runs)[ROWS], const P& dst, int x, RowOf row_of) {
     using Unit = typename R::Unit;
     constexpr int MOST_BYTES = (32 - 2 * HALO) * R::BYTES;
     const int lane = threadIdx.x;
     const int bytes = min(MOST_BYTES, (dst.width - x) * R::PIXEL_BYTES), units = u32(bytes) / R::ALIGNMENT;
-    const bool in_units = dst.rows_aligned<R::ALIGNMENT>() && bytes % R::ALIGNMENT == 0;
+    const bool in_units = dst.template rows_aligned<R::ALIGNMENT>() && bytes % R::ALIGNMENT == 0;
     u8* const left = dst.data + u32(x * R::PIXEL_BYTES);
 
     if (R::BYTES == R::ALIGNMENT && in_units) {

@@ -47,6 +47,16 @@ impl Sample {
         }
     }
 
+    /// The value of white, and of opaque alpha: the type's maximum, or 1.0 for floats.
+    pub const fn full_scale(self) -> f64 {
+        match self {
+            Self::U8 => 255.0,
+            Self::U16 => 65535.0,
+            Self::I16 => 32767.0,
+            Self::F16 | Self::F32 => 1.0,
+        }
+    }
+
     /// The bits of the sample that holds `value`, in the low end of a word. `f16` rounds to nearest.
     ///
     /// # Errors
@@ -79,6 +89,17 @@ impl Sample {
 impl fmt::Display for Sample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+impl FromStr for Sample {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let sample = Self::ALL.into_iter().find(|sample| sample.name().eq_ignore_ascii_case(text));
+        sample.ok_or_else(|| {
+            Error::Invalid(format!("{text:?} is not a sample type: choose from u8, u16, i16, f16, f32"))
+        })
     }
 }
 

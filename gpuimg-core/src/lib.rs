@@ -16,13 +16,16 @@
 
 mod backend;
 mod border;
+mod color;
 mod device;
 mod error;
 mod format;
+mod frame;
 mod image;
 pub mod kernel;
 mod memory;
 mod options;
+pub mod pipeline;
 mod stream;
 mod threads;
 mod transfer;
@@ -30,9 +33,12 @@ mod transfer;
 pub use half::f16;
 
 pub use crate::border::{Border, BorderArg};
+pub use crate::color::{Color, Matrix, Primaries, Range, Transfer};
 pub use crate::device::{Device, DeviceInfo, DeviceStats};
 pub use crate::error::{Error, Result};
 pub use crate::format::{Dynamic, Format, Pixel, Sample};
+pub use crate::frame::{Frame, Planes, PlanesMut, Siting, Spec, Storage, Upsampling, YuvFormat, YuvLayout};
 pub use crate::image::{Image, Layout, PinnedImage, Rect, View, ViewMut};
 pub use crate::options::{DeviceOptions, Selector};
+pub use crate::pipeline::{Apply, Pipeline};
 pub use crate::stream::{Event, Stream};

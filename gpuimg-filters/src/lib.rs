@@ -14,10 +14,12 @@
 //! # Ok::<(), gpuimg_core::Error>(())
 //! ```
 
+mod color;
 mod median;
 mod step;
 mod window;
 
+pub use crate::color::*;
 pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
 pub use crate::step::{Step, StepHelp};
 pub use crate::window::Window;

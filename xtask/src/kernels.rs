@@ -35,7 +35,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let manifest = args.manifest.unwrap_or_else(|| workspace::root().join("kernels.toml"));
     let out = args.out.unwrap_or_else(|| workspace::root().join("target/kernels.bundle"));
-    let kernels = Manifest::read(&manifest)?.kernels(&args.arch);
+    let kernels = Manifest::read(&manifest)?.kernels(&args.arch)?;
     let nvrtc = Nvrtc::load(Nvrtc::NEWEST_MAJOR)?;
     let sources = Vec::from_iter(kernels.iter().map(|kernel| (kernel.arch, kernel.source.clone())));
     let (bundle, resources) = Bundle::build(&nvrtc, &sources)?;

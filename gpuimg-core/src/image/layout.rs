@@ -117,6 +117,11 @@ impl Layout {
         }
     }
 
+    /// Tight rows of the same size in another format.
+    pub(crate) fn tight_as(self, format: Format) -> Self {
+        Self { format, pitch: self.width * format.bytes(), ..self }
+    }
+
     /// With rows on cache lines, or on sectors where a whole line would waste much of a short row.
     pub(crate) fn padded(self) -> Self {
         let alignment = if self.row_bytes() >= 1024 { 128 } else { 32 };

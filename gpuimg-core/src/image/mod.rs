@@ -164,7 +164,7 @@ impl<P> Image<P> {
     }
 
     /// Unwritten pixels of `layout`'s format and size, at the library's own pitch.
-    fn allocate(stream: &Stream, layout: Layout) -> Result<Self> {
+    pub(crate) fn allocate(stream: &Stream, layout: Layout) -> Result<Self> {
         let (device, layout) = (stream.device(), layout.padded());
         let memory = Memory::allocate(device, Space::Device, layout.extent(), Some(&stream.timeline))?;
         let mut image = Self { memory, layout, pixel: PhantomData };

@@ -66,6 +66,17 @@ impl<'a, P> View<'a, P> {
         self.layout.check_format(Q::FORMAT).map(|()| self.retag())
     }
 
+    /// The bytes from `offset` as other pixels. The caller keeps their rows within this view's.
+    pub(crate) fn reinterpret(self, offset: usize, layout: Layout) -> Result<View<'a>> {
+        let (address, sample) = (self.address + offset as u64, layout.format().sample());
+        if !address.is_multiple_of(sample.bytes() as u64) {
+            return Err(Error::Invalid(format!(
+                "{self:?} is not aligned for {sample} samples: start it at an even address"
+            )));
+        }
+        Ok(View { address, layout, ..self.retag() })
+    }
+
     fn retag<Q>(self) -> View<'a, Q> {
         View { memory: self.memory, address: self.address, layout: self.layout, pixel: PhantomData }
     }
@@ -143,6 +154,10 @@ impl<'a, P> ViewMut<'a, P> {
     /// [`Error::FormatMismatch`] unless `Q` is the view's format.
     pub fn typed<Q: Pixel>(self) -> Result<ViewMut<'a, Q>> {
         self.0.typed().map(ViewMut)
+    }
+
+    pub(crate) fn into_view(self) -> View<'a, P> {
+        self.0
     }
 
     fn check_split(&self, line: &str, at: usize, lines: usize) -> Result<()> {

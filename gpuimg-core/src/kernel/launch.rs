@@ -102,6 +102,15 @@ impl<'a> Arg<'a> {
         Self(Kind::Value(bytemuck::bytes_of(value)))
     }
 
+    pub(crate) fn bytes(bytes: &'a [u8]) -> Self {
+        Self(Kind::Value(bytes))
+    }
+
+    /// An empty `gpuimg::Plane`.
+    pub(crate) fn no_view() -> Self {
+        Self::bytes(&[0; size_of::<Plane>()])
+    }
+
     fn view(layout: Layout, access: Access<'a>) -> Self {
         let lookahead = access.memory.device.info().arch.lookahead_bytes() / layout.row_bytes();
         let [pitch, width, height, lookahead] =

@@ -20,7 +20,12 @@ const PRELUDE: &[(&str, &str)] = &prelude!(
     "order.cuh",
     "scan.cuh",
     "sort.cuh",
-    "bits.cuh"
+    "bits.cuh",
+    "pixel.cuh",
+    "chain.cuh",
+    "fused.cuh",
+    "tile.cuh",
+    "yuv.cuh"
 );
 
 type Text = Cow<'static, str>;
@@ -52,6 +57,16 @@ impl Source {
     #[must_use]
     pub fn header(mut self, name: impl Into<Text>, text: impl Into<Text>) -> Self {
         self.headers.push((name.into(), text.into()));
+        self
+    }
+
+    /// Adds `other` and its headers as headers.
+    pub(crate) fn with_files_of(mut self, other: &Self) -> Self {
+        for file in other.headers.iter().cloned().chain([(other.name.clone(), other.text.clone())]) {
+            if !self.headers.contains(&file) {
+                self.headers.push(file);
+            }
+        }
         self
     }
 

@@ -4,6 +4,7 @@ mod fill;
 mod staged;
 
 pub(crate) use self::fill::Fill;
+pub(crate) use self::staged::zeroed;
 use crate::backend::Transfer;
 use crate::stream::{Access, Fencing};
 use crate::{Error, PinnedImage, Result, Selector, Stream, View, ViewMut};
@@ -47,14 +48,12 @@ impl Stream {
     /// A mismatch of size, format or device, or [`Error::Overlap`].
     pub fn check_same_shape_and_apart(&self, src: View<'_>, dst: &ViewMut<'_>) -> Result<()> {
         src.layout().check_matches(dst.layout())?;
-        [src, dst.view()]
-            .iter()
-            .try_for_each(|view| self.device().check_owns("image", view.device().backend()))?;
-        if src.read().grant.span.overlaps(dst.view().read().grant.span) {
-            Err(Error::Overlap)
-        } else {
-            Ok(())
-        }
+        self.check_apart(src, dst.view())
+    }
+
+    pub(crate) fn check_apart(&self, src: View<'_>, dst: View<'_>) -> Result<()> {
+        [src, dst].iter().try_for_each(|view| self.device().check_owns("image", view.device().backend()))?;
+        if src.read().grant.span.overlaps(dst.read().grant.span) { Err(Error::Overlap) } else { Ok(()) }
     }
 
     /// Sets every byte of a whole allocation from the pool, the gaps between rows too.

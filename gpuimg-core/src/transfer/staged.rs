@@ -169,7 +169,7 @@ fn check_pixel_count(count: usize, layout: &Layout) -> Result<()> {
     )))
 }
 
-fn zeroed<T: Zeroable>(count: usize) -> Result<Vec<T>> {
+pub(crate) fn zeroed<T: Zeroable>(count: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(count).map_err(|()| Error::OutOfMemory {
         space: "host",
         requested: count * size_of::<T>(),

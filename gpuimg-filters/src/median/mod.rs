@@ -7,9 +7,11 @@ mod tile_sort;
 mod wavelet;
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use gpuimg_core::kernel::Arch;
-use gpuimg_core::{Border, Device, Error, Format, Image, Layout, Result, Stream, View, ViewMut};
+use gpuimg_core::kernel::{Arch, Source};
+use gpuimg_core::pipeline::{Filter, Fusion, Operation, PipelineBuilder};
+use gpuimg_core::{Border, Device, Error, Image, Layout, Result, Stream, View, ViewMut};
 
 use self::plan::Plan;
 pub(crate) use self::step::{MEDIAN_STEP, PERCENTILE_STEP};
@@ -22,6 +24,11 @@ pub type Median = RankFilter<kind::Middle>;
 pub type Percentile = RankFilter<kind::Chosen>;
 
 mod kind {
+    /// Either of the two.
+    pub trait Kind: Copy + std::fmt::Debug + Send + Sync + 'static {}
+    impl Kind for Middle {}
+    impl Kind for Chosen {}
+
     /// Marks a `Median`.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub enum Middle {}
@@ -103,7 +110,7 @@ impl Percentile {
     }
 }
 
-impl<Kind> RankFilter<Kind> {
+impl<Kind: kind::Kind> RankFilter<Kind> {
     /// The longest side of a window.
     pub const MAX_SIDE: usize = 4095;
 
@@ -134,7 +141,7 @@ impl<Kind> RankFilter<Kind> {
     ///
     /// For windows up to 255 a side, it is at most eight times the image or 512 MB, whichever is more.
     pub fn scratch_bytes(&self, device: &Device, layout: &Layout) -> usize {
-        self.plan(device.info().arch, layout.format()).scratch_bytes(layout)
+        self.plan(device.info().arch, &Fusion::none(layout.format(), layout.format())).scratch_bytes(layout)
     }
 
     /// Queues the filter and returns its result.
@@ -161,15 +168,35 @@ impl<Kind> RankFilter<Kind> {
     ) -> Result<()> {
         let (src, dst) = (src.into().into_dynamic(), dst.into().into_dynamic());
         stream.check_same_shape_and_apart(src, &dst)?;
-        self.plan(stream.device().info().arch, src.format()).launch(
-            stream,
-            src,
-            dst,
-            self.border.to_arg(src.format())?,
-        )
+        // SAFETY: the views have one format and size, and there are no stages.
+        unsafe { self.launch(stream, src, dst, &Fusion::none(src.format(), src.format())) }
     }
 
-    fn plan(&self, arch: Arch, format: Format) -> Plan {
-        Plan::choose(arch, format, self.selection, self.algorithm)
+    fn plan(&self, arch: Arch, fusion: &Fusion) -> Plan {
+        Plan::choose(arch, fusion, self.selection, self.algorithm)
+    }
+}
+
+impl<Kind: kind::Kind> Operation for RankFilter<Kind> {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        let spec = pipeline.pixels()?;
+        self.border.to_arg(spec.format())?;
+        pipeline.push_filter(Arc::new(*self), spec)
+    }
+}
+
+// SAFETY: each algorithm writes every pixel.
+unsafe impl<Kind: kind::Kind> Filter for RankFilter<Kind> {
+    fn fuses(&self, arch: Arch, fusion: &Fusion) -> bool {
+        self.plan(arch, fusion).fuses()
+    }
+
+    unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()> {
+        let border = self.border.to_arg(fusion.input())?;
+        self.plan(stream.device().info().arch, fusion).launch(stream, src, dst, border, fusion)
+    }
+
+    fn sources(&self, arch: Arch, fusion: &Fusion) -> Vec<Source> {
+        self.plan(arch, fusion).sources()
     }
 }

@@ -1,14 +1,12 @@
 //! The `median` and `percentile` steps.
 
-use std::fmt::Debug;
 use std::sync::Arc;
 
-use gpuimg_core::kernel::{Arch, Source};
-use gpuimg_core::{Border, Error, Format, Image, Result, Stream, View};
+use gpuimg_core::{Border, Error, Result};
 
 use super::{Algorithm, Median, Percentile, RankFilter};
 use crate::Window;
-use crate::step::{Arguments, Operation, StepHelp, StepKind, number};
+use crate::step::{AnyOperation, Arguments, StepHelp, StepKind, number};
 
 pub(crate) const MEDIAN_STEP: StepKind = StepKind {
     help: StepHelp {
@@ -36,21 +34,11 @@ pub(crate) const PERCENTILE_STEP: StepKind = StepKind {
     },
 };
 
-fn with_options<Kind: Debug + Send + Sync + 'static>(
+fn with_options<Kind: super::kind::Kind>(
     filter: RankFilter<Kind>,
     arguments: &mut Arguments<'_>,
-) -> Result<Arc<dyn Operation>> {
+) -> Result<Arc<dyn AnyOperation>> {
     let algorithm =
         arguments.choice("algorithm", &[("auto", Algorithm::Auto), ("wavelet", Algorithm::Wavelet)])?;
     Ok(Arc::new(filter.border(arguments.border(Border::Replicate)?).algorithm(algorithm.unwrap_or_default())))
-}
-
-impl<Kind: Debug + Send + Sync> Operation for RankFilter<Kind> {
-    fn apply_dynamic(&self, stream: &Stream, src: View<'_>) -> Result<Image> {
-        self.apply(stream, src)
-    }
-
-    fn sources(&self, arch: Arch, format: Format) -> Vec<Source> {
-        self.plan(arch, format).sources()
-    }
 }

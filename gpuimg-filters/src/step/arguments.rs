@@ -73,11 +73,17 @@ impl<'a> Arguments<'a> {
 
     /// Refuses whatever the step's parser did not take.
     pub fn finish(self) -> Result<()> {
+        if let Some(value) = self.value {
+            return Err(Error::Invalid(format!(
+                "{} takes no value, and was given {value:?}: remove the colon and it",
+                self.name
+            )));
+        }
         match self.options.first() {
             Some((key, _)) => Err(Error::Invalid(format!(
                 "{} has no option {key:?}: it takes {}",
                 self.name,
-                self.known_keys.join(", ")
+                if self.known_keys.is_empty() { "none".into() } else { self.known_keys.join(", ") }
             ))),
             None => Ok(()),
         }

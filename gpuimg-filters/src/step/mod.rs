@@ -7,22 +7,27 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use gpuimg_core::kernel::{Arch, Source};
-use gpuimg_core::{Error, Format, Image, Result, Stream, View};
+use gpuimg_core::pipeline::{Operation, PipelineBuilder};
+use gpuimg_core::{Error, Format, Pipeline, Result, Spec};
 
 pub(crate) use self::arguments::{Arguments, number};
 
 /// Every step. Each is declared beside its operation.
-const STEPS: &[StepKind] = &[crate::median::MEDIAN_STEP, crate::median::PERCENTILE_STEP];
+const STEPS: &[StepKind] = &[
+    crate::color::CONVERT_STEP,
+    crate::color::GRAY_STEP,
+    crate::median::MEDIAN_STEP,
+    crate::median::PERCENTILE_STEP,
+];
 
-/// What a step needs of its operation.
-pub(crate) trait Operation: fmt::Debug + Send + Sync {
-    fn apply_dynamic(&self, stream: &Stream, src: View<'_>) -> Result<Image>;
-    fn sources(&self, arch: Arch, format: Format) -> Vec<Source>;
-}
+/// An operation that a step can hold.
+pub(crate) trait AnyOperation: Operation + fmt::Debug + Send + Sync {}
+
+impl<T: Operation + fmt::Debug + Send + Sync> AnyOperation for T {}
 
 pub(crate) struct StepKind {
     pub help: StepHelp,
-    pub parse: fn(&mut Arguments<'_>) -> Result<Arc<dyn Operation>>,
+    pub parse: fn(&mut Arguments<'_>) -> Result<Arc<dyn AnyOperation>>,
 }
 
 /// Describes one kind of step to people.
@@ -40,7 +45,7 @@ pub struct StepHelp {
 /// An operation parsed from `name[:value][,key=value]...`, such as `median:15,border=reflect`.
 /// Letter case does not matter.
 #[derive(Clone, Debug)]
-pub struct Step(Arc<dyn Operation>);
+pub struct Step(Arc<dyn AnyOperation>);
 
 impl Step {
     /// Every kind of step.
@@ -48,17 +53,26 @@ impl Step {
         STEPS.iter().map(|kind| kind.help)
     }
 
-    /// Queues the operation and returns its result.
+    /// The kernels that it needs by itself for `format` on `arch`, to put in a
+    /// [`Bundle`](gpuimg_core::kernel::Bundle).
     ///
     /// # Errors
-    /// Those of the operation.
-    pub fn apply<'a, P: 'a>(&self, stream: &Stream, src: impl Into<View<'a, P>>) -> Result<Image> {
-        self.0.apply_dynamic(stream, src.into().into_dynamic())
+    /// If it cannot take that format.
+    pub fn sources(&self, arch: Arch, format: Format) -> Result<Vec<Source>> {
+        Ok(Pipeline::builder(Spec::new(format, 1, 1)?).then(self)?.sources(arch))
     }
+}
 
-    /// The kernels that it needs for `format` on `arch`, to put in a [`Bundle`](gpuimg_core::kernel::Bundle).
-    pub fn sources(&self, arch: Arch, format: Format) -> Vec<Source> {
-        self.0.sources(arch, format)
+impl Operation for Step {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        self.0.add_to(pipeline)
+    }
+}
+
+/// A step equals its clones, which lets [`Apply`](gpuimg_core::Apply) keep its plan.
+impl PartialEq for Step {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 

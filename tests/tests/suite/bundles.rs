@@ -11,13 +11,15 @@ use crate::support::needs::{self, Need};
 use crate::support::{NOWHERE, Target, Workspace, ensure_refused, noise, npy, trial, trials};
 
 /// A step and a format for each way that a kernel is put together.
-const FAMILIES: [(&str, &str); 8] = [
+const FAMILIES: [(&str, &str); 10] = [
     ("median:3", "u8x1"),
     ("median:7", "u8x3"),
     ("median:5", "f16x1"),
     ("median:3", "f32x2"),
     ("median:17", "f32x2"),
     ("median:101", "u16x1"),
+    ("gray", "f16x4"),
+    ("convert:f32", "u8x3"),
     ("percentile:25,size=3", "u8x1"),
     ("median:3,algorithm=wavelet", "f16x1"),
 ];
@@ -40,7 +42,7 @@ pub fn trials() -> Vec<Trial> {
 fn sources(arch: Arch, steps: &[(&str, &str)]) -> Result<Vec<(Arch, Source)>> {
     let mut sources = kernel::core_sources();
     for (step, format) in steps {
-        sources.extend(step.parse::<Step>()?.sources(arch, format.parse::<Format>()?));
+        sources.extend(step.parse::<Step>()?.sources(arch, format.parse::<Format>()?)?);
     }
     Ok(sources.into_iter().map(|source| (arch, source)).collect())
 }

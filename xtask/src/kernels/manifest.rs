@@ -67,7 +67,7 @@ impl Manifest {
     }
 
     /// Core's own kernels and the listed ones, each once for each of `archs`.
-    pub fn kernels(&self, archs: &[Arch]) -> Vec<Kernel> {
+    pub fn kernels(&self, archs: &[Arch]) -> Result<Vec<Kernel>> {
         let mut kernels = Vec::new();
         for source in core_sources() {
             let kernel = |&arch| Kernel { label: source.entry().into(), arch, source: source.clone() };
@@ -76,19 +76,21 @@ impl Manifest {
         for Entry { steps, formats } in &self.kernels {
             for step in steps {
                 for format in formats {
-                    kernels.extend(archs.iter().flat_map(|&arch| step_kernels(step, format.value, arch)));
+                    for &arch in archs {
+                        kernels.extend(step_kernels(step, format.value, arch)?);
+                    }
                 }
             }
         }
         let mut seen = HashSet::new();
         kernels.retain(|kernel| seen.insert((kernel.arch, kernel.source.clone())));
-        kernels
+        Ok(kernels)
     }
 }
 
-fn step_kernels(step: &Parsed<Step>, format: Format, arch: Arch) -> impl Iterator<Item = Kernel> {
-    (1..).zip(step.value.sources(arch, format)).map(move |(number, source)| {
+fn step_kernels(step: &Parsed<Step>, format: Format, arch: Arch) -> Result<impl Iterator<Item = Kernel>> {
+    Ok((1..).zip(step.value.sources(arch, format)?).map(move |(number, source)| {
         let suffix = if number > 1 { format!(" {number}") } else { String::new() };
         Kernel { label: format!("{} {format}{suffix}", step.text), arch, source }
-    })
+    }))
 }

@@ -7,7 +7,7 @@ fn lists_each_step_on_each_format_once_after_cores_kernels() {
         steps = ["median:3", "median:3,border=wrap", "median:1x3"]
         formats = ["u8x1", "f32x3"]
     "#;
-    let kernels = Manifest::parse(text).unwrap().kernels(&[Arch::HOPPER, Arch::HOPPER]);
+    let kernels = Manifest::parse(text).unwrap().kernels(&[Arch::HOPPER, Arch::HOPPER]).unwrap();
     let labels = Vec::from_iter(kernels.iter().map(|kernel| kernel.label.as_str()));
     let core = gpuimg_core::kernel::core_sources().len();
     assert_eq!(labels[core..], ["median:3 u8x1", "median:3 f32x3", "median:1x3 u8x1", "median:1x3 f32x3"]);

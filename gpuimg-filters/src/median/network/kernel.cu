@@ -3,8 +3,7 @@
 // A lane makes a tile of outputs from the columns under it. It sorts only those, and gets its neighbours'
 // by shuffle, so the lanes at each end of a warp give no output. The network compares 32-bit words: one
 // key, or where PAIRS_ROWS the keys of two samples some rows apart. Channels go through it one by one.
-#include "gpuimg/load.cuh"
-#include "gpuimg/store.cuh"
+#include "gpuimg/fused.cuh"
 #include "median/network/select.cuh"
 using namespace gpuimg;
 
@@ -42,15 +41,16 @@ GPUIMG_FN Row unpack(const Medians& medians, int y, int half) {
 
 // The block loads each pixel once, and leaves its key in shared memory with the channels apart.
 // Returns the first row of this warp's outputs.
-GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& border, int x, int block_y) {
+GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& border, int x, int block_y,
+                           const FusedParameters& stages) {
     constexpr int SHARE = ceil_div(SHARED_ROWS, BLOCK_WARPS), QUADS = TILE_WIDTH / 4;
     auto* const tile = dynamic_shared<Vector<4>[SHARED_ROWS][QUADS][32]>();
     const int lane = threadIdx.x, warp = threadIdx.y;
 
     Row rows[HALVES * SHARE];
     const int top = block_y - WINDOW_HEIGHT / 2 + warp * SHARE;
-    load_runs<BLOCK_WARPS>(rows, src, border, x, [=](int i) { return top + (i < SHARE ? i : i - SHARE + PAIR_DISTANCE); }, WINDOW_WIDTH / 2);
-    prefetch_ahead<Row, HALVES * TILE_HEIGHT>(src, x, block_y + warp * HALVES * TILE_HEIGHT);
+    load_fused<BLOCK_WARPS>(rows, src, border, x, [=](int i) { return top + (i < SHARE ? i : i - SHARE + PAIR_DISTANCE); }, WINDOW_WIDTH / 2, stages);
+    prefetch_ahead<SourceRun<Row>, HALVES * TILE_HEIGHT>(src, x, block_y + warp * HALVES * TILE_HEIGHT);
     GPUIMG_FOR(channel, Row::CHANNELS) GPUIMG_FOR(y, SHARE) GPUIMG_FOR(quad, QUADS) {
         Vector<4> keys;
         GPUIMG_FOR(i, 4) keys.words[i] = pack(rows[y], rows[y + (HALVES - 1) * SHARE], 4 * quad + i, channel);
@@ -70,12 +70,13 @@ GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& bor
 #else
 
 // Each lane loads all the rows that its windows cover. Returns the first row of this warp's outputs.
-GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& border, int x, int block_y) {
+GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& border, int x, int block_y,
+                           const FusedParameters& stages) {
     constexpr int LOWER = (HALVES - 1) * PAIR_DISTANCE;
     const int warp_y = block_y + threadIdx.y * HALVES * TILE_HEIGHT;
     Row rows[INPUT_ROWS + LOWER];
-    load_runs<BLOCK_WARPS>(rows, src, border, x, [=](int i) { return warp_y - WINDOW_HEIGHT / 2 + i; }, WINDOW_WIDTH / 2);
-    prefetch_ahead<Row, HALVES * TILE_HEIGHT>(src, x, warp_y);
+    load_fused<BLOCK_WARPS>(rows, src, border, x, [=](int i) { return warp_y - WINDOW_HEIGHT / 2 + i; }, WINDOW_WIDTH / 2, stages);
+    prefetch_ahead<SourceRun<Row>, HALVES * TILE_HEIGHT>(src, x, warp_y);
     GPUIMG_FOR(channel, Row::CHANNELS) {
         select_medians([&](int x, int y) { return pack(rows[y], rows[y + LOWER], x, channel); }, [&](int x, int y, u32 key) { medians[channel][y][x] = key; });
     }
@@ -84,12 +85,13 @@ GPUIMG_FN int find_medians(Medians& medians, const Plane& src, const Border& bor
 
 #endif
 
-extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS, RESIDENT_BLOCKS) median(Plane src, Plane dst, Border border) {
+extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS, RESIDENT_BLOCKS)
+median(Plane src, Plane dst, Border border, FusedParameters stages) {
     const int block_x = blockIdx.x * (32 - 2 * HALO_LANES) * TILE_WIDTH, block_y = tile_row() * BLOCK_WARPS * HALVES * TILE_HEIGHT;
     Medians medians;
-    const int y = find_medians(medians, src, border, block_x - HALO_LANES * TILE_WIDTH, block_y);
+    const int y = find_medians(medians, src, border, block_x - HALO_LANES * TILE_WIDTH, block_y, stages);
 
     Row rows[HALVES * TILE_HEIGHT];
     GPUIMG_FOR(i, HALVES * TILE_HEIGHT) rows[i] = unpack(medians, i % TILE_HEIGHT, i / TILE_HEIGHT);
-    store_runs<BLOCK_WARPS, HALO_LANES>(rows, dst, block_x, [=](int i) { return y + i % TILE_HEIGHT + i / TILE_HEIGHT * PAIR_DISTANCE; });
+    store_fused<BLOCK_WARPS, HALO_LANES>(rows, dst, block_x, [=](int i) { return y + i % TILE_HEIGHT + i / TILE_HEIGHT * PAIR_DISTANCE; }, stages);
 }

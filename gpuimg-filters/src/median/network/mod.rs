@@ -4,6 +4,7 @@ mod generator;
 mod tuning;
 
 use gpuimg_core::kernel::{Arch, Arg, LaunchShape, Source, Variant};
+use gpuimg_core::pipeline::{Fusion, Linked};
 use gpuimg_core::{BorderArg, Format, Result, Stream, View, ViewMut};
 
 use self::tuning::Tuning;
@@ -16,28 +17,38 @@ const LARGEST_AREA: usize = 15 * 15;
 const LONGEST_SIDE: usize = 31;
 
 /// One kernel. Border, size and pitch are its run-time arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Network {
     format: Format,
     window: Window,
     rank: usize,
     tuning: Tuning,
+    stages: Option<Linked>,
 }
 
 impl Network {
     /// The kernel for a window small enough to have one.
-    pub fn new(arch: Arch, format: Format, Selection { window, rank }: Selection) -> Option<Self> {
-        let is_small =
-            window.width * window.height <= LARGEST_AREA && window.width.max(window.height) <= LONGEST_SIDE;
-        let network =
-            is_small.then(|| Self { format, window, rank, tuning: Tuning::new(arch, format, window) });
-        network.filter(|network| {
-            network.shared_tile_bytes() + network.prelude_shared_bytes() <= arch.shared_memory()
-        })
+    pub fn new(arch: Arch, fusion: &Fusion, Selection { window, rank }: Selection) -> Option<Self> {
+        if window.width * window.height > LARGEST_AREA || window.width.max(window.height) > LONGEST_SIDE {
+            return None;
+        }
+        let (format, (src, dst)) = (fusion.input(), fusion.outer_formats());
+        let outer_bytes = src.bytes().max(dst.bytes());
+        let tuning = Tuning::new(arch, format, window, outer_bytes);
+        let network = Self { format, window, rank, tuning, stages: fusion.linked().cloned() };
+        (network.shared_tile_bytes() + network.prelude_shared_bytes(outer_bytes) <= arch.shared_memory())
+            .then_some(network)
     }
 
-    /// Queues the kernel on two views of its format and one size.
-    pub fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, border: BorderArg) -> Result<()> {
+    /// Queues the kernel on two views of one size, in the outer formats of the fusion that it was made for.
+    pub fn launch(
+        &self,
+        stream: &Stream,
+        src: View<'_>,
+        dst: ViewMut<'_>,
+        border: BorderArg,
+        fusion: &Fusion,
+    ) -> Result<()> {
         let Tuning { tile_width, tile_height, warps, paired, .. } = self.tuning;
         let columns = tile_width * (32 - 2 * self.halo_lanes());
         let rows = warps * tile_height * if paired { 2 } else { 1 };
@@ -49,7 +60,13 @@ impl Network {
         let (kernel, shape) =
             (stream.device().kernel(self)?, shape.with_shared_bytes(self.shared_tile_bytes()));
         // SAFETY: these are `median`'s parameters, and the prelude keeps it inside both views.
-        unsafe { stream.launch(&kernel, shape, &[Arg::read(src), Arg::write(dst), Arg::value(&border)]) }
+        unsafe {
+            stream.launch(
+                &kernel,
+                shape,
+                &[Arg::read(src), Arg::write(dst), Arg::value(&border), fusion.argument()],
+            )
+        }
     }
 
     /// The lanes at each end of a warp that only serve their neighbours.
@@ -64,10 +81,10 @@ impl Network {
     }
 
     /// A bound on the static shared memory of the loader and the sink.
-    fn prelude_shared_bytes(&self) -> usize {
+    fn prelude_shared_bytes(&self, pixel_bytes: usize) -> usize {
         let Tuning { tile_width, tile_height, warps, paired, .. } = self.tuning;
         let runs = 33 * tile_height + self.window.height.div_ceil(warps) + tile_height;
-        warps * runs * tile_width * self.format.bytes() * if paired { 2 } else { 1 }
+        warps * runs * tile_width * pixel_bytes * if paired { 2 } else { 1 }
     }
 
     fn shared_tile_bytes(&self) -> usize {
@@ -77,7 +94,7 @@ impl Network {
 
 impl Variant for Network {
     fn source(&self) -> Source {
-        let Self { format, window, rank, tuning } = *self;
+        let Self { format, window, rank, tuning, ref stages } = *self;
         let Tuning { tile_width, tile_height, .. } = tuning;
         let shape = generator::Shape {
             window_width: window.width,
@@ -89,6 +106,7 @@ impl Variant for Network {
         Source::new("median/network/kernel.cu", include_str!("kernel.cu"), "median")
             .header("median/network/select.cuh", include_str!("select.cuh"))
             .header("median/network/generated.h", generator::generate(shape, tuning.sum_percent))
+            .fused(stages.as_ref(), format, format)
             .define("SAMPLE", format.sample())
             .define("SAMPLES_PER_PIXEL", format.channels())
             .define("WINDOW_WIDTH", window.width)

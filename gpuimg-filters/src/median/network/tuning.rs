@@ -22,11 +22,14 @@ pub(super) struct Tuning {
 }
 
 impl Tuning {
-    pub fn new(arch: Arch, format: Format, window: Window) -> Self {
+    /// `outer_bytes` is the larger pixel of the two views, which fused stages can make larger than `format`'s.
+    pub fn new(arch: Arch, format: Format, window: Window, outer_bytes: usize) -> Self {
         let paired = format.sample() != Sample::F32 && arch >= Arch::HOPPER;
         // The smallest windows wait for memory, not for arithmetic, and gain nothing from sharing.
         let shares_tile = window.width.max(window.height) > 3;
+        let widens = outer_bytes > format.bytes();
         let (tile_width, tile_height, resident_blocks) = match (shares_tile, format.channels()) {
+            (false, _) if widens => (4, if paired { 1 } else { 2 }, 4),
             (false, 1) => (
                 16 / format.bytes(),
                 if paired { 1 } else { 2 },
@@ -37,8 +40,8 @@ impl Tuning {
             (false, _) => (4, 2, 4),
             // Live values grow with the window's area, and with the columns that the lane sorts itself.
             (true, channels) => match (window.width + 4) * window.height {
-                0..=45 if channels == 1 => (4, 4, 5),
-                46..=77 if channels == 1 => (4, 4, 4),
+                0..=45 if channels == 1 && !widens => (4, 4, 5),
+                46..=77 if channels == 1 && !widens => (4, 4, 4),
                 0..=117 => (4, 2, 4),
                 118..=165 => (4, 2, 3),
                 _ => (4, 2, 2),

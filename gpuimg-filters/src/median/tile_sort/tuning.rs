@@ -8,6 +8,8 @@ use crate::Window;
 /// The entries whose masks one warp builds.
 const GROUP_ENTRIES: usize = 1024;
 const MOST_RESIDENT_GROUPS: usize = 16;
+/// Past this, the eight levels of a wavelet matrix cost less. Deeper samples run out of room first.
+const MOST_U8_ENTRIES_PER_OUTPUT: usize = 13;
 /// The shared memory that the driver keeps for each block, and a bound on that of the prelude's scans.
 const RESERVED_BYTES: usize = 1024;
 const SCAN_BYTES: usize = 512;
@@ -76,7 +78,10 @@ impl Tuning {
         };
         // Finding the bracket reads the patch twice more, which pays once it leaves out a third.
         tuning.brackets = 3 * window.width * window.height > tuning.patch(window).product::<usize>();
-        if tuning.entries_each(window) > shape.most_entries_each {
+        let entries_each = tuning.entries_each(window);
+        let wavelet_wins =
+            sample.bytes() == 1 && entries_each * 32 * warps > MOST_U8_ENTRIES_PER_OUTPUT * long * short;
+        if entries_each > shape.most_entries_each || wavelet_wins {
             return None;
         }
 

@@ -64,10 +64,10 @@ const EVERY_BORDER: &[Row] = &[
     (Auto, "41", "f32x1", (150, 150)),
     (Auto, "87", "i16x1", (8200, 2)),
     // Each side of the last tiles, and of the hand-over to the wavelet matrix.
-    (Auto, "311", "u16x1", (70, 40)),
-    (Auto, "313", "u16x1", (70, 40)),
-    (Auto, "481", "u8x1", (70, 40)),
-    (Auto, "491", "u8x1", (70, 40)),
+    (Auto, "311", "u8x1 u16x1", (70, 40)),
+    (Auto, "313", "u8x1 u16x1", (70, 40)),
+    (Auto, "481", "u16x1", (70, 40)),
+    (Auto, "483", "u16x1", (70, 40)),
     // On each side of folding both axes.
     (Wavelet, "33x25", "u8x1", (17, 13)),
     (Wavelet, "35x27", "u8x1", (17, 13)),

@@ -1,7 +1,7 @@
 //! Small medians whose results are written out, so that they check the reference too.
 
 use anyhow::{Context, Result, ensure};
-use gpuimg_core::{Border, Image, Pixel, Rect};
+use gpuimg_core::{Apply, Border, Image, Pixel, Rect};
 use gpuimg_filters::{Median, Step};
 use gpuimg_tests::{Raster, reference};
 use libtest_mimic::Trial;

@@ -1,7 +1,7 @@
 //! Ranks other than the middle one: through the networks, and how a percentile names one.
 
 use anyhow::{Result, ensure};
-use gpuimg_core::{Border, Image, Pixel};
+use gpuimg_core::{Apply, Border, Image, Pixel};
 use gpuimg_filters::{Algorithm, Percentile, Step};
 use gpuimg_tests::{Raster, reference};
 use libtest_mimic::Trial;

@@ -27,6 +27,41 @@ struct alignas(16) uint4 {
 inline uint2 make_uint2(unsigned x, unsigned y) { return {x, y}; }
 inline uint4 make_uint4(unsigned x, unsigned y, unsigned z, unsigned w) { return {x, y, z, w}; }
 
+struct float3 {
+    float x, y, z;
+};
+struct alignas(16) float4 {
+    float x, y, z, w;
+};
+
+// ---- Floats ----
+
+inline float fmaf(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline float fminf(float a, float b) { return a < b || b != b ? a : b; }
+inline float fmaxf(float a, float b) { return a > b || b != b ? a : b; }
+inline float __saturatef(float value) { return value > 0 ? value < 1 ? value : 1 : 0; }
+inline unsigned __float_as_uint(float value) { return __builtin_bit_cast(unsigned, value); }
+inline float __uint_as_float(unsigned bits) { return __builtin_bit_cast(float, bits); }
+
+namespace gpuimg_host {
+
+// As the GPU's conversions, which give one NaN for all.
+inline float half_to_float(unsigned short half) {
+    const unsigned sign = unsigned(half & 0x8000) << 16, magnitude = half & 0x7fff;
+    if (magnitude >= 0x7c00) return __uint_as_float(magnitude > 0x7c00 ? 0x7fffffff : sign | 0x7f800000);
+    return __uint_as_float(sign | magnitude << 13) * 0x1p112f;
+}
+
+inline unsigned short float_to_half(float value) {
+    const unsigned sign = __float_as_uint(value) >> 16 & 0x8000, magnitude = __float_as_uint(value) & 0x7fffffff;
+    if (magnitude >= 0x47800000) return magnitude > 0x7f800000 ? 0x7fff : sign | 0x7c00;
+    // Adding a half leaves a subnormal's rounded digits at the low end.
+    if (magnitude < 0x38800000) return sign | (__float_as_uint(__uint_as_float(magnitude) + 0.5f) & 0x7ff);
+    return sign | (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13;
+}
+
+}  // namespace gpuimg_host
+
 // ---- Integers ----
 
 inline int min(int a, int b) { return a < b ? a : b; }

@@ -1,0 +1,112 @@
+//! What pixel values mean. This is only data: `gpuimg-filters` converts between descriptions.
+
+/// Declares an enum whose variants are written and parsed by name, in any letter case.
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $name:ident, $what:literal { $($(#[$variant_doc:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $name { $($(#[$variant_doc])* $variant,)* }
+
+        impl $name {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name in text.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.name())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::Error;
+
+            fn from_str(text: &str) -> $crate::Result<Self> {
+                Self::ALL.iter().copied().find(|value| value.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
+                    $crate::Error::Invalid(format!("{text:?} is not {}: choose from {}", $what, [$($text),*].join(", ")))
+                })
+            }
+        }
+    };
+}
+pub(crate) use named_enum;
+
+named_enum! {
+    /// The colours of red, green and blue. White is D65 in all.
+    Primaries, "a set of primaries" {
+        /// ITU-R BT.709, which sRGB shares.
+        Bt709 = "bt709",
+        /// Display P3.
+        P3 = "p3",
+        /// ITU-R BT.2020.
+        Bt2020 = "bt2020",
+    }
+}
+
+named_enum! {
+    /// How values, with full scale as 1.0, relate to displayed light.
+    Transfer, "a transfer function" {
+        /// IEC 61966-2-1.
+        Srgb = "srgb",
+        /// BT.709 video, as a BT.1886 display shows it: a power of 2.4.
+        Bt1886 = "bt709",
+        /// Proportional to light, with reference white at 1.0.
+        Linear = "linear",
+        /// BT.2100's perceptual quantiser.
+        Pq = "pq",
+        /// BT.2100's hybrid log-gamma.
+        Hlg = "hlg",
+    }
+}
+
+named_enum! {
+    /// The weights of red, green and blue in luma.
+    Matrix, "a YUV matrix" {
+        /// ITU-R BT.601.
+        Bt601 = "bt601",
+        /// ITU-R BT.709.
+        Bt709 = "bt709",
+        /// ITU-R BT.2020, non-constant luminance.
+        Bt2020 = "bt2020",
+    }
+}
+
+named_enum! {
+    /// The codes that YUV uses.
+    Range, "a range" {
+        /// Luma from 16 to 235 and chroma from 16 to 240, scaled up for more bits.
+        Limited = "limited",
+        /// All of them.
+        Full = "full",
+    }
+}
+
+/// The meaning of RGB values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Color {
+    /// The gamut.
+    pub primaries: Primaries,
+    /// The curve.
+    pub transfer: Transfer,
+}
+
+impl Color {
+    /// What an image is taken to be unless said.
+    pub const SRGB: Self = Self::new(Primaries::Bt709, Transfer::Srgb);
+    /// HD video, and what a YUV frame is taken to be unless said.
+    pub const BT709: Self = Self::new(Primaries::Bt709, Transfer::Bt1886);
+    /// HDR10.
+    pub const BT2100_PQ: Self = Self::new(Primaries::Bt2020, Transfer::Pq);
+    /// Broadcast HDR.
+    pub const BT2100_HLG: Self = Self::new(Primaries::Bt2020, Transfer::Hlg);
+
+    /// Any pairing.
+    pub const fn new(primaries: Primaries, transfer: Transfer) -> Self {
+        Self { primaries, transfer }
+    }
+}

@@ -1,0 +1,118 @@
+//! Collecting a pipeline's steps.
+
+use std::sync::Arc;
+
+use super::code::{Code, Stage};
+use super::plan::{self, Node};
+use super::{Filter, Operation, Pipeline};
+use crate::kernel::{Arch, Source};
+use crate::{Device, Error, Result, Spec, Storage, Upsampling};
+
+/// A chain of steps, not yet planned. Users call [`then`](Self::then); an [`Operation`] calls the `push` methods.
+#[derive(Clone, Debug)]
+pub struct PipelineBuilder {
+    input: Spec,
+    upsampling: Upsampling,
+    /// Each with what it gives.
+    nodes: Vec<(Node, Spec)>,
+}
+
+impl PipelineBuilder {
+    pub(super) fn new(input: Spec) -> Self {
+        Self { input, upsampling: Upsampling::Bilinear, nodes: Vec::new() }
+    }
+
+    /// Adds a step.
+    ///
+    /// # Errors
+    /// The operation's, if it cannot take what the steps so far give.
+    pub fn then(mut self, operation: impl Operation) -> Result<Self> {
+        operation.add_to(&mut self).map(|()| self)
+    }
+
+    /// How subsampled chroma is read. It is bilinear unless set.
+    #[must_use]
+    pub fn upsampling(self, upsampling: Upsampling) -> Self {
+        Self { upsampling, ..self }
+    }
+
+    /// Plans the kernels for `device`. Each is compiled when it first runs.
+    pub fn build(&self, device: &Device) -> Pipeline {
+        self.build_for(device.info().arch)
+    }
+
+    /// The kernels that it needs on `arch`, to put in a [`Bundle`](crate::kernel::Bundle). They do not
+    /// depend on the frame's size.
+    pub fn sources(&self, arch: Arch) -> Vec<Source> {
+        self.build_for(arch).passes.iter().flat_map(|pass| pass.sources(arch)).collect()
+    }
+
+    pub(super) fn build_for(&self, arch: Arch) -> Pipeline {
+        Pipeline {
+            arch,
+            input: self.input,
+            output: self.spec(),
+            passes: plan::passes(arch, self.input, &self.nodes, self.upsampling),
+        }
+    }
+
+    /// What the steps so far give.
+    pub fn spec(&self) -> Spec {
+        self.nodes.last().map_or(self.input, |&(_, spec)| spec)
+    }
+
+    /// What the steps so far give, as one image: the input of most operations.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if that is YUV, or has further sources.
+    pub fn pixels(&self) -> Result<Spec> {
+        let spec = self.spec();
+        match spec.storage() {
+            Storage::Interleaved | Storage::Planar => Ok(spec.with_storage(Storage::Interleaved)),
+            Storage::Yuv(_) => {
+                Err(Error::Invalid(format!("this step cannot take {spec}: convert it to RGB first")))
+            }
+            Storage::WithSources(_) => Err(Error::Invalid(format!("this step takes one image, not {spec}"))),
+        }
+    }
+
+    /// Adds a point stage. Its results are rounded to `output`'s format.
+    pub fn push_stage(&mut self, code: Code, output: Spec) -> Result<()> {
+        self.push(Node::Stage(Stage { code, output: output.format(), rounds: true }), output)
+    }
+
+    /// Adds a point stage that only gives values that `output`'s format can hold, such as a swizzle.
+    pub fn push_exact_stage(&mut self, code: Code, output: Spec) -> Result<()> {
+        self.push(Node::Stage(Stage { code, output: output.format(), rounds: false }), output)
+    }
+
+    /// Adds a reader, which makes each pixel of `output` from anywhere in the planes so far, rounded to
+    /// that format. `output` may be of any size. Later point stages fuse with it.
+    pub fn push_gather(&mut self, code: Code, output: Spec) -> Result<()> {
+        self.push(Node::Gather(Stage { code, output: output.format(), rounds: false }), output)
+    }
+
+    /// Adds a filter from [`pixels`](Self::pixels) to one image, of any format and size.
+    pub fn push_filter(&mut self, filter: Arc<dyn Filter>, output: Spec) -> Result<()> {
+        self.pixels()?;
+        self.push(Node::Filter(filter), output.with_format(output.format()))
+    }
+
+    /// Changes the storage or the colour that the pixels are said to have, and not the pixels.
+    pub fn push_relabel(&mut self, output: Spec) -> Result<()> {
+        output.check_stores_as(&self.spec().with_storage(output.storage()))?;
+        self.push(Node::Relabel, output)
+    }
+
+    fn push(&mut self, node: Node, output: Spec) -> Result<()> {
+        let input = self.spec();
+        let changes_size = (input.width(), input.height()) != (output.width(), output.height());
+        let is_point = matches!(node, Node::Stage(_) | Node::Relabel);
+        let reformats = matches!(node, Node::Relabel) && input.format() != output.format();
+        if (is_point && changes_size) || reformats || matches!(output.storage(), Storage::WithSources(_)) {
+            return Err(Error::Invalid(format!("this kind of step cannot turn {input} into {output}")));
+        }
+        self.nodes.push((node, output));
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! What a step is, and running one by itself.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{Pipeline, PipelineBuilder};
+use crate::{Frame, Image, Planes, PlanesMut, Result, Spec, Stream};
+
+/// Enough for the different calls of one frame's loop.
+const MOST_RECENT_PLANS: usize = 64;
+
+/// A step of a [`Pipeline`].
+pub trait Operation {
+    /// Pushes the step's stages and filters, given what [`PipelineBuilder::spec`] says comes in.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`](crate::Error::Invalid) if it cannot take that.
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()>;
+}
+
+impl<T: Operation + ?Sized> Operation for &T {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        T::add_to(self, pipeline)
+    }
+}
+
+/// Runs any [`Operation`] by itself, as a pipeline of one step. Recent plans are kept, so a repeated call
+/// plans and allocates nothing. An image is taken to be sRGB; a [`Frame`] says what it is.
+///
+/// Errors are those of the operation and of [`Pipeline::apply_into`].
+pub trait Apply: Operation + Clone + PartialEq + Send + Sync + 'static {
+    /// Queues the operation and returns its result, which must be one image.
+    fn apply<'a>(&self, stream: &Stream, src: impl Into<Planes<'a>>) -> Result<Image> {
+        self.apply_frame(stream, src)?.into_image()
+    }
+
+    /// Queues the operation and returns its result.
+    fn apply_frame<'a>(&self, stream: &Stream, src: impl Into<Planes<'a>>) -> Result<Frame> {
+        let src = src.into();
+        recent_plan(self, stream, src.spec())?.apply_frame(stream, src)
+    }
+
+    /// Queues the operation from `src` to `dst`.
+    fn apply_into<'a>(
+        &self,
+        stream: &Stream,
+        src: impl Into<Planes<'a>>,
+        dst: impl Into<PlanesMut<'a>>,
+    ) -> Result<()> {
+        let src = src.into();
+        recent_plan(self, stream, src.spec())?.apply_into(stream, src, dst)
+    }
+}
+
+impl<T: Operation + Clone + PartialEq + Send + Sync + 'static> Apply for T {}
+
+type Recent = VecDeque<(Box<dyn Any + Send + Sync>, Arc<Pipeline>)>;
+static RECENT: Mutex<Recent> = Mutex::new(VecDeque::new());
+
+fn recent_plan<T: Apply>(operation: &T, stream: &Stream, input: &Spec) -> Result<Arc<Pipeline>> {
+    let arch = stream.device().info().arch;
+    let mut recent = RECENT.lock();
+    let known = recent.iter().position(|(other, plan)| {
+        other.downcast_ref() == Some(operation) && (plan.arch, &plan.input) == (arch, input)
+    });
+    let entry = match known.and_then(|index| recent.remove(index)) {
+        Some(entry) => entry,
+        None => {
+            let plan =
+                parking_lot::MutexGuard::unlocked(&mut recent, || Pipeline::builder(*input).then(operation))?
+                    .build_for(arch);
+            (Box::new(operation.clone()) as Box<dyn Any + Send + Sync>, Arc::new(plan))
+        }
+    };
+    let plan = entry.1.clone();
+    recent.truncate(MOST_RECENT_PLANS - 1);
+    recent.push_front(entry);
+    Ok(plan)
+}

@@ -1,0 +1,156 @@
+//! Cutting a chain of steps into as few kernels as give the same result.
+
+use std::sync::Arc;
+
+use super::code::Stage;
+use super::point::PointPass;
+use super::{Filter, Fusion};
+use crate::kernel::{Arch, Source};
+use crate::{Planes, PlanesMut, Result, Spec, Storage, Stream, Upsampling};
+
+/// Keeps a kernel's code and its parameters, of which CUDA allows 4 KB, in bounds.
+const MOST_FUSED_STAGES: usize = 12;
+
+#[derive(Clone, Debug)]
+pub(super) enum Node {
+    Stage(Stage),
+    Gather(Stage),
+    Filter(Arc<dyn Filter>),
+    Relabel,
+}
+
+/// One read and one write of a frame.
+#[derive(Debug)]
+pub(super) struct Pass {
+    pub output: Spec,
+    work: Work,
+}
+
+#[derive(Debug)]
+enum Work {
+    Point(PointPass),
+    Filter { filter: Arc<dyn Filter>, fusion: Fusion, before: Vec<Stage> },
+}
+
+impl Pass {
+    pub fn launch(&self, stream: &Stream, src: &Planes<'_>, dst: PlanesMut<'_>) -> Result<()> {
+        match &self.work {
+            Work::Point(point) => point.launch(stream, src, dst),
+            Work::Filter { filter, fusion, .. } => dst.into_views().try_for_each(|dst| {
+                // SAFETY: the pipeline has checked its frames against the plan, which asked the filter about the fusion.
+                unsafe { filter.launch(stream, src.views()[0], dst, fusion) }
+            }),
+        }
+    }
+
+    pub fn sources(&self, arch: Arch) -> Vec<Source> {
+        match &self.work {
+            Work::Point(point) => vec![point.source()],
+            Work::Filter { filter, fusion, .. } => filter.sources(arch, fusion),
+        }
+    }
+}
+
+pub(super) fn passes(arch: Arch, input: Spec, nodes: &[(Node, Spec)], upsampling: Upsampling) -> Vec<Pass> {
+    let mut planner = Planner {
+        arch,
+        upsampling,
+        passes: Vec::new(),
+        start: input,
+        gather: None,
+        stages: Vec::new(),
+        end: input,
+    };
+    for (node, output) in nodes {
+        planner.add(node, *output);
+    }
+    planner.flush();
+    if planner.passes.is_empty() {
+        planner.push_point_pass();
+    }
+    planner.passes
+}
+
+/// The passes so far, and the point work after them that has no pass yet: from `start` to `end`.
+struct Planner {
+    arch: Arch,
+    upsampling: Upsampling,
+    passes: Vec<Pass>,
+    start: Spec,
+    gather: Option<Stage>,
+    stages: Vec<Stage>,
+    end: Spec,
+}
+
+impl Planner {
+    fn add(&mut self, node: &Node, output: Spec) {
+        // Storing as YUV subsamples and rounds, which a later stage must see.
+        if self.end.yuv_format().is_some() || self.stages.len() == MOST_FUSED_STAGES {
+            self.flush();
+        }
+        match node {
+            Node::Relabel => {}
+            Node::Stage(stage) => self.stages.push(stage.clone()),
+            Node::Gather(gather) => {
+                self.flush();
+                self.gather = Some(gather.clone());
+            }
+            Node::Filter(filter) => self.add_filter(filter, output),
+        }
+        self.end = output;
+    }
+
+    fn add_filter(&mut self, filter: &Arc<dyn Filter>, output: Spec) {
+        self.end = self.end.with_storage(Storage::Interleaved);
+        // A sink runs a stage once for each pixel, and a loader again for each halo, so the sink comes first.
+        self.fuse_into_last_sink();
+        let fusion =
+            |planner: &Self| Fusion::new(planner.start.format(), &planner.stages, output.format(), &[]);
+        if !(self.is_between_images() && filter.fuses(self.arch, &fusion(self))) {
+            self.flush();
+        }
+        let work = Work::Filter {
+            filter: filter.clone(),
+            fusion: fusion(self),
+            before: std::mem::take(&mut self.stages),
+        };
+        self.passes.push(Pass { output, work });
+        self.start = output;
+    }
+
+    /// Gives the pending work a place, if there is any.
+    fn flush(&mut self) {
+        self.fuse_into_last_sink();
+        if self.gather.is_some() || !self.stages.is_empty() || self.start.storage() != self.end.storage() {
+            self.push_point_pass();
+        }
+    }
+
+    fn fuse_into_last_sink(&mut self) {
+        if self.stages.is_empty() || !self.is_between_images() {
+            return;
+        }
+        let Some(Pass { output, work: Work::Filter { filter, fusion, before } }) = self.passes.last_mut()
+        else {
+            return;
+        };
+        let fused = Fusion::new(fusion.outer_formats().0, before, output.format(), &self.stages);
+        if !fusion.has_sink_stages() && filter.fuses(self.arch, &fused) {
+            (*fusion, *output, self.start) = (fused, self.end, self.end);
+            self.stages.clear();
+        }
+    }
+
+    fn push_point_pass(&mut self) {
+        let (gather, stages) = (self.gather.take(), std::mem::take(&mut self.stages));
+        let point = PointPass::new(self.start, gather.as_ref(), &stages, self.end, self.upsampling);
+        self.passes.push(Pass { output: self.end, work: Work::Point(point) });
+        self.start = self.end;
+    }
+
+    /// Whether the pending work is only stages, from one image to another.
+    fn is_between_images(&self) -> bool {
+        self.gather.is_none()
+            && [self.start, self.end].iter().all(|spec| spec.storage() == Storage::Interleaved)
+    }
+}

@@ -1,0 +1,152 @@
+//! Operations that choose, mix and regroup channels.
+
+use std::sync::Arc;
+
+use gpuimg_core::kernel::Source;
+use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
+use gpuimg_core::{Error, Format, Result, Storage};
+
+use super::affine::Affine;
+use crate::step::{StepHelp, StepKind};
+
+pub(crate) const GRAY_STEP: StepKind = StepKind {
+    help: StepHelp {
+        name: "gray",
+        summary: "To one gray channel, with OpenCV's weights; alpha is kept",
+        example: "gray",
+    },
+    parse: |_| Ok(Arc::new(Gray::new().keep_alpha())),
+};
+
+/// The order of the colour channels. A fourth is always alpha.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ChannelOrder {
+    /// Red first.
+    #[default]
+    Rgb,
+    /// Blue first, as in OpenCV.
+    Bgr,
+}
+
+impl ChannelOrder {
+    /// The channels that hold red, green and blue.
+    pub(super) const fn channels(self) -> [usize; 3] {
+        match self {
+            Self::Rgb => [0, 1, 2],
+            Self::Bgr => [2, 1, 0],
+        }
+    }
+}
+
+/// Gives one channel, `0.299 R + 0.587 G + 0.114 B`, as OpenCV does. An image that is gray stays as it is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Gray {
+    order: ChannelOrder,
+    keeps_alpha: bool,
+}
+
+impl Gray {
+    /// From RGB, dropping any alpha.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// From channels in another order.
+    #[must_use]
+    pub const fn order(self, order: ChannelOrder) -> Self {
+        Self { order, ..self }
+    }
+
+    /// Keeps alpha, if there is any, as a second channel.
+    #[must_use]
+    pub const fn keep_alpha(self) -> Self {
+        Self { keeps_alpha: true, ..self }
+    }
+}
+
+impl Operation for Gray {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        let input = pipeline.pixels()?;
+        let channels = input.format().channels();
+        let alpha = (self.keeps_alpha && channels % 2 == 0).then_some(channels - 1);
+        let output =
+            input.with_format(Format::new(input.format().sample(), 1 + usize::from(alpha.is_some()))?);
+        if output == input {
+            return pipeline.push_relabel(input);
+        }
+        let mut affine = Affine::diagonal(1, |_| 1.0);
+        if channels >= 3 {
+            self.order
+                .channels()
+                .into_iter()
+                .zip([0.299, 0.587, 0.114])
+                .for_each(|(channel, weight)| affine.weights[0][channel] = Some(weight));
+        }
+        alpha.into_iter().for_each(|alpha| affine.weights[1][alpha] = Some(1.0));
+        pipeline.push_stage(affine.code(), output)
+    }
+}
+
+/// Rearranges, repeats, drops or adds channels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Swizzle {
+    /// Indices into `NAMES`.
+    sources: [Option<usize>; 4],
+}
+
+impl Swizzle {
+    const NAMES: &str = "rgba01";
+
+    /// One letter for each output channel: `r`, `g`, `b` or `a` for the first to fourth input channel, `0`
+    /// for zero or `1` for full scale. So `"bgr"` swaps red and blue, and `"rgb1"` adds opaque alpha.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless there are 1 to 4 of those.
+    pub fn new(pattern: &str) -> Result<Self> {
+        let mut letters = pattern.chars().map(|letter| Self::NAMES.find(letter.to_ascii_lowercase()));
+        if pattern.is_empty() || pattern.len() > 4 || letters.clone().any(|source| source.is_none()) {
+            return Err(Error::Invalid(format!(
+                "{pattern:?} is not a swizzle: give 1 to 4 of r, g, b, a, 0 and 1, as in bgr1"
+            )));
+        }
+        Ok(Self { sources: std::array::from_fn(|_| letters.next().flatten()) })
+    }
+}
+
+impl Operation for Swizzle {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        let (input, sources) = (pipeline.pixels()?, self.sources.into_iter().flatten());
+        let format = input.format();
+        if let Some(missing) = sources.clone().find(|source| (format.channels()..4).contains(source)) {
+            return Err(Error::Invalid(format!(
+                "a {format} image has no channel {}: use 0 or 1 in its place",
+                &Self::NAMES[missing..=missing]
+            )));
+        }
+        let numbers: Vec<String> = sources.map(|source| source.to_string()).collect();
+        let source = Source::new("color/swizzle.cuh", include_str!("swizzle.cuh"), "gpuimg::Swizzle");
+        // SAFETY: the stage only copies channels that exist, one for each of the output's, and has no fields.
+        let code = unsafe { Code::new(source).instantiate(numbers.join(", ")) };
+        pipeline.push_exact_stage(code, input.with_format(Format::new(format.sample(), numbers.len())?))
+    }
+}
+
+/// Ends a pipeline with each channel in a plane of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Split;
+
+impl Operation for Split {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        pipeline.push_relabel(pipeline.pixels()?.with_storage(Storage::Planar))
+    }
+}
+
+/// Interleaves the planes of a [`Storage::Planar`] frame. Any other step does so too, on its way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Merge;
+
+impl Operation for Merge {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        pipeline.push_relabel(pipeline.pixels()?)
+    }
+}
