@@ -1,11 +1,13 @@
 //! Frames: pixels in one or more images, with a description of what they are.
 
+mod pinned;
 mod planes;
 mod spec;
 mod yuv;
 
 use smallvec::SmallVec;
 
+pub(crate) use self::pinned::PinnedFrame;
 pub use self::planes::{Planes, PlanesMut};
 pub use self::spec::{Spec, Storage};
 pub use self::yuv::{Siting, Upsampling, YuvFormat, YuvLayout};

@@ -8,6 +8,7 @@
 mod builder;
 mod code;
 mod filter;
+mod frame_stream;
 mod operation;
 mod plan;
 mod point;
@@ -15,6 +16,7 @@ mod point;
 pub use self::builder::PipelineBuilder;
 pub use self::code::{Code, Linked, pixel_type};
 pub use self::filter::{Filter, Fusion};
+pub use self::frame_stream::FrameStream;
 pub use self::operation::{Apply, Operation};
 use self::plan::Pass;
 use crate::kernel::Arch;
