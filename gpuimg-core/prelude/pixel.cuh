@@ -28,8 +28,9 @@ GPUIMG_FN u32 float_to_half(float value) {
 // The conversion instructions run at an eighth of the rate of an addition.
 constexpr float ROUNDER = 12582912.0f;
 
-// The nearest whole number from 0 to `most`; 0 for NaN.
-GPUIMG_FN float round_within(float value, float most) { return fmaf(__saturatef(value * (1.0f / most)), most, ROUNDER) - ROUNDER; }
+// The whole number from 0 to `most` that is nearest `fraction` of it; 0 for NaN.
+GPUIMG_FN float round_fraction(float fraction, float most) { return fmaf(__saturatef(fraction), most, ROUNDER) - ROUNDER; }
+GPUIMG_FN float round_within(float value, float most) { return round_fraction(value * (1.0f / most), most); }
 
 template <class Sample> struct Units {
     static constexpr bool IS_FLOAT = is_same<Sample, f16> || is_same<Sample, f32>;

@@ -90,7 +90,8 @@ impl Tuning {
             + usize::from(sample.bytes() == 2 && warps == 8 && tuning.entries_each(window) <= 9);
 
         // A list that takes several stretches of masks is best cut into equal ones.
-        let groups = tuning.walked_entries(window).div_ceil(GROUP_ENTRIES);
+        // The last few entries are rarely reached, and are not worth a group's memory.
+        let groups = tuning.walked_entries(window).saturating_sub(GROUP_ENTRIES / 8).div_ceil(GROUP_ENTRIES).max(1);
         // With fewer, most warps would idle while the masks are built.
         let fewest = groups.min(warps / 32 + 2);
         let mut sharing = (1..=most_blocks).rev().flat_map(|resident_blocks| {
