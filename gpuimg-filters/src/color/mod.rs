@@ -1,12 +1,17 @@
 //! Point operations on colour: YUV, channels, sample types and colour spaces.
 
 mod affine;
+mod alpha;
 mod channels;
 mod samples;
+mod space;
 mod yuv;
 
+pub use self::alpha::{Premultiply, Unpremultiply};
 pub(crate) use self::channels::GRAY_STEP;
 pub use self::channels::{ChannelOrder, Gray, Merge, Split, Swizzle};
 pub(crate) use self::samples::CONVERT_STEP;
 pub use self::samples::{Convert, ScaleOffset};
+pub(crate) use self::space::COLOR_STEP;
+pub use self::space::ConvertColor;
 pub use self::yuv::{ToRgb, ToYuv};

@@ -14,6 +14,7 @@ pub(crate) use self::arguments::{Arguments, number};
 
 /// Every step. Each is declared beside its operation.
 const STEPS: &[StepKind] = &[
+    crate::color::COLOR_STEP,
     crate::color::CONVERT_STEP,
     crate::color::GRAY_STEP,
     crate::median::MEDIAN_STEP,

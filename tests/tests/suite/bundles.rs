@@ -11,7 +11,7 @@ use crate::support::needs::{self, Need};
 use crate::support::{NOWHERE, Target, Workspace, ensure_refused, noise, npy, trial, trials};
 
 /// A step and a format for each way that a kernel is put together.
-const FAMILIES: [(&str, &str); 10] = [
+const FAMILIES: [(&str, &str); 12] = [
     ("median:3", "u8x1"),
     ("median:7", "u8x3"),
     ("median:5", "f16x1"),
@@ -20,6 +20,8 @@ const FAMILIES: [(&str, &str); 10] = [
     ("median:101", "u16x1"),
     ("gray", "f16x4"),
     ("convert:f32", "u8x3"),
+    ("color:pq", "u8x3"),
+    ("color:hlg", "f16x2"),
     ("percentile:25,size=3", "u8x1"),
     ("median:3,algorithm=wavelet", "f16x1"),
 ];

@@ -91,7 +91,8 @@ impl Tuning {
 
         // A list that takes several stretches of masks is best cut into equal ones.
         // The last few entries are rarely reached, and are not worth a group's memory.
-        let groups = tuning.walked_entries(window).saturating_sub(GROUP_ENTRIES / 8).div_ceil(GROUP_ENTRIES).max(1);
+        let groups =
+            tuning.walked_entries(window).saturating_sub(GROUP_ENTRIES / 8).div_ceil(GROUP_ENTRIES).max(1);
         // With fewer, most warps would idle while the masks are built.
         let fewest = groups.min(warps / 32 + 2);
         let mut sharing = (1..=most_blocks).rev().flat_map(|resident_blocks| {
