@@ -9,6 +9,7 @@ mod bad_input;
 mod bundles;
 mod cache;
 mod checking;
+mod color;
 mod command;
 mod conversions;
 mod interop;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
     let topics = [
         median::trials(),
         bundles::trials(),
+        color::trials(),
         command::trials(),
         streams::trials(),
         transfers::trials(),

@@ -8,6 +8,10 @@ const D65: [f64; 2] = [0.3127, 0.3290];
 
 /// The rows that turn linear RGB in `from` into linear RGB in `to`.
 pub(super) fn conversion(from: Primaries, to: Primaries) -> [Vector; 3] {
+    if from == to {
+        // Exactly, so that no channel leaks into another.
+        return [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+    }
     let columns = lights(from).map(|light| amounts(lights(to), light));
     [0, 1, 2].map(|row| columns.map(|column| column[row]))
 }
