@@ -53,7 +53,8 @@ pub fn to_nits(signal: Rgb, color: Color) -> Rgb {
         Transfer::Bt1886 => clipped.map(|e| WHITE * e.powf(2.4)),
         Transfer::Pq => clipped.map(pq_eotf),
         Transfer::Hlg => {
-            let scene = clipped.map(|e| if e <= 0.5 { e * e / 3.0 } else { (((e - hlg_c()) / HLG_A).exp() + HLG_B) / 12.0 });
+            let scene = clipped
+                .map(|e| if e <= 0.5 { e * e / 3.0 } else { (((e - hlg_c()) / HLG_A).exp() + HLG_B) / 12.0 });
             scene.map(|s| HLG_DISPLAY * luminance(scene, color.primaries).powf(HLG_GAMMA - 1.0) * s)
         }
     }
@@ -64,16 +65,21 @@ pub fn to_signal(light: Rgb, color: Color) -> Rgb {
     let relative_to = |peak: f64| light.map(|nits| (nits / peak).clamp(0.0, 1.0));
     match color.transfer {
         Transfer::Linear => light.map(|nits| nits / WHITE),
-        Transfer::Srgb => {
-            relative_to(WHITE).map(|l| if l <= 0.0031308 { 12.92 * l } else { 1.055 * l.powf(1.0 / 2.4) - 0.055 })
-        }
+        Transfer::Srgb => relative_to(WHITE)
+            .map(|l| if l <= 0.0031308 { 12.92 * l } else { 1.055 * l.powf(1.0 / 2.4) - 0.055 }),
         Transfer::Bt1886 => relative_to(WHITE).map(|l| l.powf(1.0 / 2.4)),
         Transfer::Pq => light.map(pq_inverse_eotf),
         Transfer::Hlg => {
             let shown = relative_to(HLG_DISPLAY);
             let y = luminance(shown, color.primaries);
             let scene = shown.map(|l| if y > 0.0 { l * y.powf((1.0 - HLG_GAMMA) / HLG_GAMMA) } else { 0.0 });
-            scene.map(|s| if s <= 1.0 / 12.0 { (3.0 * s).sqrt() } else { (HLG_A * (12.0 * s - HLG_B).ln() + hlg_c()).min(1.0) })
+            scene.map(|s| {
+                if s <= 1.0 / 12.0 {
+                    (3.0 * s).sqrt()
+                } else {
+                    (HLG_A * (12.0 * s - HLG_B).ln() + hlg_c()).min(1.0)
+                }
+            })
         }
     }
 }

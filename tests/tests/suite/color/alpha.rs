@@ -17,19 +17,27 @@ fn every_byte_is_rounded_to_nearest() -> Result<()> {
     let check = |results: Vec<[u8; 4]>, exact: fn(f64, f64) -> f64| {
         pixels.iter().zip(results).try_for_each(|(pixel, found)| {
             let error = |c: usize| f64::from(found[c]) - exact(pixel[c].into(), pixel[3].into());
-            ensure!((0..3).all(|c| error(c).abs() <= 0.5) && found[3] == pixel[3], "{pixel:?} gave {found:?}");
+            ensure!(
+                (0..3).all(|c| error(c).abs() <= 0.5) && found[3] == pixel[3],
+                "{pixel:?} gave {found:?}"
+            );
             Ok(())
         })
     };
     check(apply(&Premultiply, &pixels)?, |color, alpha| color * alpha / 255.0)?;
-    check(apply(&Unpremultiply, &pixels)?, |color, alpha| if alpha > 0.0 { (color * 255.0 / alpha).min(255.0) } else { 0.0 })
+    check(
+        apply(&Unpremultiply, &pixels)?,
+        |color, alpha| if alpha > 0.0 { (color * 255.0 / alpha).min(255.0) } else { 0.0 },
+    )
 }
 
 fn floats_are_not_clipped() -> Result<()> {
-    let (straight, premultiplied) = ([[8f32, 0.25], [-1.0, 0.5], [0.3, 1.0]], [[2f32, 0.25], [-0.5, 0.5], [0.3, 1.0]]);
+    let (straight, premultiplied) =
+        ([[8f32, 0.25], [-1.0, 0.5], [0.3, 1.0]], [[2f32, 0.25], [-0.5, 0.5], [0.3, 1.0]]);
     assert_eq!(apply::<_, [f32; 2]>(&Premultiply, &straight)?, premultiplied);
     assert_eq!(apply::<_, [f32; 2]>(&Unpremultiply, &premultiplied)?, straight);
-    let unseen = apply::<_, [f32; 2]>(&Unpremultiply, &[0.0, -1.0, 1e-42, f32::NAN].map(|alpha| [0.5, alpha]))?;
+    let unseen =
+        apply::<_, [f32; 2]>(&Unpremultiply, &[0.0, -1.0, 1e-42, f32::NAN].map(|alpha| [0.5, alpha]))?;
     ensure!(unseen.iter().all(|&[color, _]| color == 0.0), "transparent pixels gave {unseen:?}");
     Ok(())
 }

@@ -1,7 +1,9 @@
 //! Published values, the step's text, and bad input.
 
 use anyhow::{Result, ensure};
-use gpuimg_core::{Color, Frame, Matrix, Pipeline, Pixel, Primaries, Sample, Spec, Transfer, YuvFormat, YuvLayout};
+use gpuimg_core::{
+    Color, Frame, Matrix, Pipeline, Pixel, Primaries, Sample, Spec, Transfer, YuvFormat, YuvLayout,
+};
 use gpuimg_filters::{ConvertColor, Step, ToRgb, ToYuv};
 use gpuimg_tests::color_space::WHITE;
 use libtest_mimic::Trial;
@@ -23,7 +25,10 @@ fn published_values() -> Result<()> {
     ];
     for (from, signal, to, expected, tolerance) in cases {
         let found = convert(&[signal], from, to, None)?[0];
-        ensure!(is_near(found, expected, tolerance), "{signal:?} in {from:?} gave {found:?}, not {expected:?}");
+        ensure!(
+            is_near(found, expected, tolerance),
+            "{signal:?} in {from:?} gave {found:?}, not {expected:?}"
+        );
     }
     Ok(())
 }
@@ -38,7 +43,8 @@ fn sdr_video_becomes_hdr10() -> Result<()> {
         .build(stream.device());
     assert_eq!((pipeline.passes(), pipeline.output().color()), (1, Color::BT2100_PQ));
     let sdr = Frame::from_bytes(&stream, spec, &[16, 235, 0, 255, 128, 128])?;
-    let words: Vec<u16> = bytemuck::pod_collect_to_vec(&pipeline.apply_frame(&stream, &sdr)?.to_bytes(&stream)?);
+    let words: Vec<u16> =
+        bytemuck::pod_collect_to_vec(&pipeline.apply_frame(&stream, &sdr)?.to_bytes(&stream)?);
     assert_eq!(words, [64, 573, 64, 573, 512, 512].map(|code| code << 6));
     Ok(())
 }
@@ -72,6 +78,9 @@ fn bad_input_is_refused() -> Result<()> {
     ensure_refused(Pipeline::builder(video).then(to_sdr), &["nv12", "to RGB first"])?;
     let image = Pipeline::builder(Spec::new(<[u16; 3]>::FORMAT, 2, 2)?);
     [0.0, -1.0, 10_001.0, f64::NAN, f64::INFINITY].into_iter().try_for_each(|nits| {
-        ensure_refused(image.clone().then(to_sdr.source_peak(nits)), &[&format!("{nits} nits"), "at most 10000"])
+        ensure_refused(
+            image.clone().then(to_sdr.source_peak(nits)),
+            &[&format!("{nits} nits"), "at most 10000"],
+        )
     })
 }

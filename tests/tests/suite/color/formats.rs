@@ -30,7 +30,13 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
-fn is_within_a_code(format: Format, from: Color, sample: Sample, to: Color, order: ChannelOrder) -> Result<()> {
+fn is_within_a_code(
+    format: Format,
+    from: Color,
+    sample: Sample,
+    to: Color,
+    order: ChannelOrder,
+) -> Result<()> {
     let (stream, source) = (Target::Named.stream()?, noise(format, 67, 31));
     let operation = ConvertColor::to(to).source(from).sample(sample).order(order);
     let result = Raster::download(&stream, &operation.apply(&stream, &source.upload(&stream)?)?)?;
@@ -46,7 +52,10 @@ fn is_within_a_code(format: Format, from: Color, sample: Sample, to: Color, orde
             let color = colors.iter().position(|&color| color == channel);
             let expected = color.map_or(signal(&source, x, y, channel), |color| rgb[color]);
             let found = signal(&result, x, y, channel);
-            ensure!((found - expected).abs() <= code, "{order:?} ({x}, {y}, {channel}) is {found}, not {expected}");
+            ensure!(
+                (found - expected).abs() <= code,
+                "{order:?} ({x}, {y}, {channel}) is {found}, not {expected}"
+            );
         }
     }
     Ok(())

@@ -10,5 +10,8 @@ mod tone;
 use libtest_mimic::Trial;
 
 pub fn trials() -> Vec<Trial> {
-    [accuracy::trials(), tone::trials(), formats::trials(), cases::trials(), alpha::trials()].into_iter().flatten().collect()
+    [accuracy::trials(), tone::trials(), formats::trials(), cases::trials(), alpha::trials()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

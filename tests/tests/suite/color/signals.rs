@@ -32,7 +32,11 @@ pub fn codes(bits: u32, rng: &mut Rng) -> Vec<Rgb> {
     let grays = (0..=most).map(|code| [code; 3]);
     let mixtures = (0..216).map(|i| [i % 6, i / 6 % 6, i / 36].map(|digit| extremes[digit]));
     let random = (0..2000).map(|_| [(); 3].map(|()| rng.u32(..=most)));
-    grays.chain(mixtures).chain(random).map(|codes| codes.map(|code| f64::from(code as f32 / most as f32))).collect()
+    grays
+        .chain(mixtures)
+        .chain(random)
+        .map(|codes| codes.map(|code| f64::from(code as f32 / most as f32)))
+        .collect()
 }
 
 /// Fails unless signals are within half a 10-bit code of the reference, and so within one once rounded to 8 or

@@ -56,7 +56,10 @@ fn the_curve_rises_from_black_to_white() -> Result<()> {
 
 /// From 1000 nits the knee is at 88.
 fn light_below_the_knee_is_kept() -> Result<()> {
-    let dim: Vec<Rgb> = codes(8, &mut fastrand::Rng::with_seed(1)).into_iter().map(|signal| signal.map(|e| 0.05 + 0.6 * e)).collect();
+    let dim: Vec<Rgb> = codes(8, &mut fastrand::Rng::with_seed(1))
+        .into_iter()
+        .map(|signal| signal.map(|e| 0.05 + 0.6 * e))
+        .collect();
     let back = convert(&convert(&dim, Color::SRGB, PQ, None)?, PQ, Color::SRGB, None)?;
     for (signal, found) in dim.into_iter().zip(back) {
         ensure!(is_near(found, signal, 1e-4), "{signal:?} came back as {found:?}");
@@ -75,7 +78,10 @@ fn colours_keep_their_hue() -> Result<()> {
         let signals: Vec<Rgb> = lights.iter().map(|&light| to_signal(light, PQ)).collect();
         for (light, result) in lights.into_iter().zip(convert(&signals, PQ, Color::SRGB, Some(peak))?) {
             let expected = hue(change_primaries(light, Primaries::Bt2020, Primaries::Bt709));
-            ensure!(is_near(hue(to_nits(result, Color::SRGB)), expected, 1e-3), "{light:?} nits gave {result:?}");
+            ensure!(
+                is_near(hue(to_nits(result, Color::SRGB)), expected, 1e-3),
+                "{light:?} nits gave {result:?}"
+            );
         }
         Ok(())
     })
