@@ -1,5 +1,6 @@
 //! Plain reference code, and the host images that it works on. The suite and the benchmark check against it.
 
+pub mod frame;
 mod raster;
 pub mod reference;
 

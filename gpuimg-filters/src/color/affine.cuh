@@ -6,7 +6,8 @@ namespace gpuimg {
 
 // The masks say which terms exist: bit 4 * output + input for the weights, and a bit a channel for the rest.
 // A missing term costs nothing, and cannot carry a NaN from one channel to another.
-template <u32 WEIGHTS, u32 ORIGINS, u32 OFFSETS> struct Affine {
+// IN_FRACTIONS, the sums are fractions of an unsigned type's full scale, and the stage rounds them itself.
+template <u32 WEIGHTS, u32 ORIGINS, u32 OFFSETS, bool IN_FRACTIONS> struct Affine {
     float weights[4][4];
     float origins[4];  // subtracted from the input first, so that it cancels exactly
     float offsets[4];
@@ -23,6 +24,7 @@ template <u32 WEIGHTS, u32 ORIGINS, u32 OFFSETS> struct Affine {
                 out[o] = has_sum ? fmaf(weights[o][i], value, out[o]) : weights[o][i] * value;
                 has_sum = true;
             }
+            if (IN_FRACTIONS) out[o] = round_fraction(out[o], Out::FULL_SCALE);
         }
     }
 };

@@ -1,7 +1,8 @@
 //! The one stage behind every linear map of channels.
 
 use gpuimg_core::kernel::Source;
-use gpuimg_core::pipeline::Code;
+use gpuimg_core::pipeline::{Code, PipelineBuilder};
+use gpuimg_core::{Result, Sample, Spec};
 
 /// `out[o] = sum(weights[o][i] * (in[i] - origins[i])) + offsets[o]`. Which terms exist is compiled in,
 /// and their values are not.
@@ -20,15 +21,28 @@ impl Affine {
         affine
     }
 
-    pub fn code(&self) -> Code {
-        let terms = [self.weights.as_flattened(), &self.origins, &self.offsets];
-        let [weights, origins, offsets] = terms
-            .map(|terms| (0..).zip(terms).map(|(bit, term)| u32::from(term.is_some()) << bit).sum::<u32>());
-        let source = Source::new("color/affine.cuh", include_str!("affine.cuh"), "gpuimg::Affine");
-        // SAFETY: the stage only computes, and these are its three masks and then its fields in order.
-        let code = unsafe {
-            Code::new(source).instantiate(format_args!("{weights:#x}, {origins:#x}, {offsets:#x}"))
+    /// Adds the stage, which gives pixels of `output`.
+    pub fn push(&self, pipeline: &mut PipelineBuilder, output: Spec) -> Result<()> {
+        // Saturating to 0..1 is free in the last multiply, which saves an instruction in four.
+        let sample = output.format().sample();
+        let in_fractions = matches!(sample, Sample::U8 | Sample::U16);
+        let unit = if in_fractions { sample.full_scale() } else { 1.0 };
+
+        let terms = [(self.weights.as_flattened(), unit), (&self.origins, 1.0), (&self.offsets, unit)];
+        let mask = |terms: &[Option<f64>]| {
+            (0..).zip(terms).map(|(bit, term)| u32::from(term.is_some()) << bit).sum::<u32>()
         };
-        terms.into_iter().flatten().fold(code, |code, term| code.parameters(&(term.unwrap_or(0.0) as f32)))
+        let [weights, origins, offsets] = terms.map(|(terms, _)| mask(terms));
+        let source = Source::new("color/affine.cuh", include_str!("affine.cuh"), "gpuimg::Affine");
+        // SAFETY: the stage only computes, and these are its template arguments and then its fields in order.
+        let code = unsafe {
+            Code::new(source)
+                .instantiate(format_args!("{weights:#x}, {origins:#x}, {offsets:#x}, {in_fractions}"))
+        };
+        let fields = terms
+            .into_iter()
+            .flat_map(|(terms, unit)| terms.iter().map(move |term| (term.unwrap_or(0.0) / unit) as f32));
+        let code = fields.fold(code, |code, field| code.parameters(&field));
+        if in_fractions { pipeline.push_exact_stage(code, output) } else { pipeline.push_stage(code, output) }
     }
 }

@@ -83,7 +83,7 @@ impl Operation for Gray {
                 .for_each(|(channel, weight)| affine.weights[0][channel] = Some(weight));
         }
         alpha.into_iter().for_each(|alpha| affine.weights[1][alpha] = Some(1.0));
-        pipeline.push_stage(affine.code(), output)
+        affine.push(pipeline, output)
     }
 }
 

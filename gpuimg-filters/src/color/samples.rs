@@ -30,7 +30,7 @@ impl Operation for Convert {
             return pipeline.push_relabel(input);
         }
         let affine = Affine::diagonal(channels, |_| self.0.full_scale() / from.full_scale());
-        pipeline.push_stage(affine.code(), input.with_format(Format::new(self.0, channels)?))
+        affine.push(pipeline, input.with_format(Format::new(self.0, channels)?))
     }
 }
 
@@ -67,6 +67,6 @@ impl Operation for ScaleOffset {
         let offsets = self.offsets.map(|offset| Some(offset.into()));
         let affine =
             Affine { offsets, ..Affine::diagonal(format.channels(), |channel| self.scales[channel].into()) };
-        pipeline.push_stage(affine.code(), input.with_format(format))
+        affine.push(pipeline, input.with_format(format))
     }
 }

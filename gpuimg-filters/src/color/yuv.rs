@@ -51,10 +51,7 @@ impl Operation for ToRgb {
                 .filter(|&i| row[i] != 0.0)
                 .for_each(|i| affine.weights[channel][i] = Some(white * row[i] / codes.spans[i]));
         }
-        pipeline.push_stage(
-            affine.code(),
-            input.with_format(Format::new(self.sample, 3 + usize::from(self.has_alpha))?),
-        )
+        affine.push(pipeline, input.with_format(Format::new(self.sample, 3 + usize::from(self.has_alpha))?))
     }
 }
 
@@ -105,7 +102,8 @@ impl Operation for ToYuv {
                     .for_each(|(i, weight)| affine.weights[o][i] = Some(weight * codes.spans[o] / white));
             }
         }
-        pipeline.push_stage(affine.code(), pipeline.spec().with_storage(Storage::Yuv(self.format)))
+        let output = pipeline.spec().with_storage(Storage::Yuv(self.format));
+        affine.push(pipeline, output)
     }
 }
 

@@ -11,6 +11,7 @@ mod cache;
 mod checking;
 mod command;
 mod conversions;
+mod frames;
 mod interop;
 mod median;
 mod pool;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        frames::trials(),
         bundles::trials(),
         command::trials(),
         streams::trials(),
