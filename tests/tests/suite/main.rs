@@ -12,6 +12,7 @@ mod checking;
 mod color;
 mod command;
 mod conversions;
+mod frames;
 mod interop;
 mod median;
 mod pool;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        frames::trials(),
         bundles::trials(),
         color::trials(),
         command::trials(),
