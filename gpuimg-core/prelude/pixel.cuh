@@ -24,6 +24,17 @@ GPUIMG_FN u32 float_to_half(float value) {
 #endif
 }
 
+// As those two, but a NaN keeps its sign and as much of its payload as fits, so that a copy changes no bit.
+GPUIMG_FN float widen_half(u32 bits) {
+    const float value = half_to_float(bits);
+    return value == value ? value : __uint_as_float((bits & 0x8000) << 16 | bits << 13 | 0x7f800000);
+}
+
+GPUIMG_FN u32 narrow_to_half(float value) {
+    const u32 bits = __float_as_uint(value);
+    return value == value ? float_to_half(value) : (bits >> 16 & 0xfc00) | (bits >> 13 & 0x3ff);
+}
+
 // Added to a small float, this rounds it to a whole number and leaves that in the low bits of the sum.
 // The conversion instructions run at an eighth of the rate of an addition.
 constexpr float ROUNDER = 12582912.0f;
@@ -46,11 +57,11 @@ template <class Sample> struct Units {
     }
 
     // A word whose low end is the sample that holds `value` exactly.
-    static GPUIMG_FN u32 to_bits(float value) { return is_same<Sample, f16> ? float_to_half(value) : __float_as_uint(IS_FLOAT ? value : value + ROUNDER); }
+    static GPUIMG_FN u32 to_bits(float value) { return is_same<Sample, f16> ? narrow_to_half(value) : __float_as_uint(IS_FLOAT ? value : value + ROUNDER); }
 
     // The value of sample `index` of a word.
     static GPUIMG_FN float from_word(u32 word, int index) {
-        if constexpr (IS_FLOAT) return is_same<Sample, f32> ? __uint_as_float(word) : half_to_float(word >> 16 * index);
+        if constexpr (IS_FLOAT) return is_same<Sample, f32> ? __uint_as_float(word) : widen_half(u16(word >> 16 * index));
         constexpr u32 BIAS = is_same<Sample, i16> ? 0x8000 : 0;
         const u32 selector = sizeof(Sample) == 1 ? 0x7650 + index : 0x7610 + 0x22 * index;
         return __uint_as_float(__byte_perm(word ^ BIAS * 0x10001, __float_as_uint(ROUNDER), selector)) - (ROUNDER + BIAS);

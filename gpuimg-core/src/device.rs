@@ -121,6 +121,8 @@ impl Device {
 
     /// The compiled kernel for `variant`: from memory, a bundle, the disk cache or the compiler, in that order.
     ///
+    /// Source is trusted as the program's own is: the host device loads it into this process.
+    ///
     /// # Errors
     /// [`Error::NoCompiler`] or [`Error::Compile`].
     pub fn kernel<V: Variant>(&self, variant: &V) -> Result<Kernel> {

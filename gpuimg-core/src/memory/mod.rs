@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 pub(crate) use self::ledger::Ledger;
 use self::pool::Block;
-pub(crate) use self::pool::Pool;
+pub(crate) use self::pool::{IN_FLIGHT_BYTES, Pool};
 pub(crate) use self::retired::{Owner, Retired};
 pub(crate) use self::span::Span;
 use crate::backend::Space;
@@ -40,7 +40,8 @@ impl Memory {
         bytes: usize,
         user: Option<&Arc<Timeline>>,
     ) -> Result<Self> {
-        let Block { address, bytes, ledger } = device.pool(space).take(bytes, user)?;
+        let Block { address, bytes, ledger } =
+            device.pool(space).take(bytes, user, || device.retired().release_all())?;
         Ok(Self {
             device: device.clone(),
             space,

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 const HOST_KEEP_BYTES: usize = 1 << 30;
 const MOST_KEPT_BLOCKS: usize = 1024;
 /// A host that runs ahead of the device gets new blocks until this much of one size is in flight.
-const IN_FLIGHT_BYTES: usize = 64 << 20;
+pub(crate) const IN_FLIGHT_BYTES: usize = 64 << 20;
 const IN_FLIGHT_BLOCKS: std::ops::RangeInclusive<usize> = 3..=64;
 
 pub(super) struct Block {
@@ -76,7 +76,13 @@ impl Pool {
         }
     }
 
-    pub(super) fn take(&self, requested: usize, timeline: Option<&Arc<Timeline>>) -> Result<Block> {
+    /// `make_room` is called, and the pool emptied, before it gives up.
+    pub(super) fn take(
+        &self,
+        requested: usize,
+        timeline: Option<&Arc<Timeline>>,
+        make_room: impl FnOnce(),
+    ) -> Result<Block> {
         self.backend.health().check()?;
         let bytes = size_class(requested);
         {
@@ -91,6 +97,7 @@ impl Pool {
         if let Some(block) = self.allocate(bytes)? {
             return Ok(block);
         }
+        make_room();
         self.trim();
         // The last try drops the rounding, which alone may be what does not fit.
         self.allocate(requested)?.ok_or_else(|| Error::OutOfMemory {
@@ -166,5 +173,6 @@ impl Drop for Pool {
 
 /// Rounds up by at most an eighth, so that images of nearly one size share blocks.
 fn size_class(bytes: usize) -> usize {
-    bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(512))
+    let step = bytes.checked_next_power_of_two().map_or(1, |power| (power / 16).max(512));
+    bytes.next_multiple_of(step)
 }

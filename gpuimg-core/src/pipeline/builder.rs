@@ -86,16 +86,16 @@ impl PipelineBuilder {
         self.push(Node::Stage(Stage { code, output: output.format(), rounds: false }), output)
     }
 
-    /// Adds a reader, which makes each pixel of `output` from anywhere in the planes so far, rounded to
-    /// that format. `output` may be of any size. Later point stages fuse with it.
+    /// Adds a reader, which makes each pixel of `output` from anywhere in the planes so far, and itself
+    /// rounds it to that format. `output` may be of any size. Later point stages fuse with it.
     pub fn push_gather(&mut self, code: Code, output: Spec) -> Result<()> {
         self.push(Node::Gather(Stage { code, output: output.format(), rounds: false }), output)
     }
 
-    /// Adds a filter from [`pixels`](Self::pixels) to one image, of any format and size.
-    pub fn push_filter(&mut self, filter: Arc<dyn Filter>, output: Spec) -> Result<()> {
-        self.pixels()?;
-        self.push(Node::Filter(filter), output.with_format(output.format()))
+    /// Adds a filter on [`pixels`](Self::pixels).
+    pub fn push_filter(&mut self, filter: Arc<dyn Filter>) -> Result<()> {
+        let output = filter.output(self.pixels()?)?;
+        self.push(Node::Filter(filter), output.with_storage(Storage::Interleaved))
     }
 
     /// Changes the storage or the colour that the pixels are said to have, and not the pixels.

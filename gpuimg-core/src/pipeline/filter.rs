@@ -4,13 +4,19 @@ use std::fmt::Debug;
 
 use super::code::{Linked, Linker, Stage};
 use crate::kernel::{Arch, Arg, Source};
-use crate::{Format, Result, Stream, View, ViewMut};
+use crate::{Format, Result, Spec, Stream, View, ViewMut};
 
 /// A step that turns one image into another with its own kernels.
 ///
 /// # Safety
 /// A launch that succeeds writes every pixel of `dst`.
 pub unsafe trait Filter: Debug + Send + Sync {
+    /// The image that it makes of `input`.
+    ///
+    /// # Errors
+    /// If it cannot take that.
+    fn output(&self, input: Spec) -> Result<Spec>;
+
     /// Whether its kernel can run `fusion`'s stages, through `gpuimg/fused.cuh`. If not, they get a
     /// kernel of their own.
     fn fuses(&self, arch: Arch, fusion: &Fusion) -> bool;
@@ -18,7 +24,7 @@ pub unsafe trait Filter: Debug + Send + Sync {
     /// Queues the work.
     ///
     /// # Safety
-    /// The views have the planned sizes and `fusion`'s outer formats, and do not overlap. `fusion` has no
+    /// The views have the sizes of [`Filter::output`]'s argument and result and `fusion`'s outer formats, and do not overlap. `fusion` has no
     /// stages unless [`Filter::fuses`] accepts it.
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()>;
 

@@ -1,7 +1,6 @@
 //! What a step is, and running one by itself.
 
 use std::any::Any;
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -57,26 +56,28 @@ pub trait Apply: Operation + Clone + PartialEq + Send + Sync + 'static {
 
 impl<T: Operation + Clone + PartialEq + Send + Sync + 'static> Apply for T {}
 
-type Recent = VecDeque<(Box<dyn Any + Send + Sync>, Arc<Pipeline>)>;
-static RECENT: Mutex<Recent> = Mutex::new(VecDeque::new());
+type Entry = (Box<dyn Any + Send + Sync>, Arc<Pipeline>);
+/// The latest first.
+static RECENT: Mutex<Vec<Entry>> = Mutex::new(Vec::new());
 
 fn recent_plan<T: Apply>(operation: &T, stream: &Stream, input: &Spec) -> Result<Arc<Pipeline>> {
     let arch = stream.device().info().arch;
     let mut recent = RECENT.lock();
-    let known = recent.iter().position(|(other, plan)| {
-        other.downcast_ref() == Some(operation) && (plan.arch, &plan.input) == (arch, input)
-    });
-    let entry = match known.and_then(|index| recent.remove(index)) {
-        Some(entry) => entry,
-        None => {
-            let plan =
-                parking_lot::MutexGuard::unlocked(&mut recent, || Pipeline::builder(*input).then(operation))?
-                    .build_for(arch);
-            (Box::new(operation.clone()) as Box<dyn Any + Send + Sync>, Arc::new(plan))
-        }
+    let is_known = |(other, plan): &Entry| {
+        (plan.arch, &plan.input) == (arch, input) && other.downcast_ref() == Some(operation)
     };
-    let plan = entry.1.clone();
-    recent.truncate(MOST_RECENT_PLANS - 1);
-    recent.push_front(entry);
+    if let Some(index) = recent.iter().position(is_known) {
+        recent[..=index].rotate_right(1);
+        return Ok(recent[0].1.clone());
+    }
+    // Unlocked to plan and to drop, since an operation may apply another meanwhile.
+    drop(recent);
+    let plan = Arc::new(Pipeline::builder(*input).then(operation)?.build_for(arch));
+    let entry: Entry = (Box::new(operation.clone()), plan.clone());
+    let _oldest = {
+        let mut recent = RECENT.lock();
+        recent.insert(0, entry);
+        if recent.len() > MOST_RECENT_PLANS { recent.pop() } else { None }
+    };
     Ok(plan)
 }

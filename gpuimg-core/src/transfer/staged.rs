@@ -6,7 +6,8 @@ use std::sync::OnceLock;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
-use crate::stream::Fencing;
+use crate::memory::IN_FLIGHT_BYTES;
+use crate::stream::{Access, Fencing};
 use crate::{Error, Layout, PinnedImage, Pixel, Rect, Result, Stream, View, ViewMut};
 
 /// Large enough to hide the cost of a copy command, small enough to stay in a core's cache.
@@ -61,7 +62,11 @@ impl Stream {
         self.download_bands(src.into().into_dynamic(), bytes, pitch)
     }
 
-    fn upload_bands(&self, bytes: &[u8], pitch: usize, dst: ViewMut<'_>) -> Result<()> {
+    fn upload_bands(&self, bytes: &[u8], pitch: usize, mut dst: ViewMut<'_>) -> Result<()> {
+        if dst.layout().row_bytes() * dst.height() > IN_FLIGHT_BYTES {
+            // Its later bands will reuse the staging of the first, and so wait for the stream.
+            self.wait_here_for(dst.reborrow().write())?;
+        }
         let bands = Bands::new(dst.view(), bytes.len(), pitch)?;
         for_each_band(bytes[..bands.host.extent()].chunks(bands.rows * pitch), |index, host| {
             let (band, mut pinned) = bands.get(self, index)?;
@@ -71,12 +76,16 @@ impl Stream {
         })
     }
 
+    /// The caller waits for earlier work itself, which leaves the shared threads to other streams.
+    fn wait_here_for(&self, access: Access<'_>) -> Result<()> {
+        self.submit(&[access], Fencing::OnDemand, |_, _| Ok(()))?;
+        self.synchronize()
+    }
+
     fn download_bands(&self, src: View<'_>, bytes: &mut [u8], pitch: usize) -> Result<()> {
         let bands = Bands::new(src, bytes.len(), pitch)?;
         if bands.rows < src.height() {
-            // The caller waits for earlier work itself, which leaves the shared threads to other streams.
-            self.submit(&[src.read()], Fencing::OnDemand, |_, _| Ok(()))?;
-            self.synchronize()?;
+            self.wait_here_for(src.read())?;
         }
         for_each_band(bytes[..bands.host.extent()].chunks_mut(bands.rows * pitch), |index, host| {
             let (band, mut pinned) = bands.get(self, index)?;

@@ -35,7 +35,7 @@ impl Operation for Convert {
 }
 
 /// Gives `sample * scale + offset`, in the images' own units. Integers are rounded and saturate.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct ScaleOffset {
     scales: [f32; 4],
     offsets: [f32; 4],
@@ -57,6 +57,14 @@ impl ScaleOffset {
     #[must_use]
     pub const fn to(self, sample: Sample) -> Self {
         Self { sample: Some(sample), ..self }
+    }
+}
+
+/// By bits, since the two zeros give different results.
+impl PartialEq for ScaleOffset {
+    fn eq(&self, other: &Self) -> bool {
+        let bits = |of: &Self| ([of.scales, of.offsets].map(|values| values.map(f32::to_bits)), of.sample);
+        bits(self) == bits(other)
     }
 }
 

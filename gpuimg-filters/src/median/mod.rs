@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use gpuimg_core::kernel::{Arch, Source};
 use gpuimg_core::pipeline::{Filter, Fusion, Operation, PipelineBuilder};
-use gpuimg_core::{Border, Device, Error, Image, Layout, Result, Stream, View, ViewMut};
+use gpuimg_core::{Border, Device, Error, Image, Layout, Result, Spec, Stream, View, ViewMut};
 
 use self::plan::Plan;
 pub(crate) use self::step::{MEDIAN_STEP, PERCENTILE_STEP};
@@ -179,14 +179,16 @@ impl<Kind: kind::Kind> RankFilter<Kind> {
 
 impl<Kind: kind::Kind> Operation for RankFilter<Kind> {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        let spec = pipeline.pixels()?;
-        self.border.to_arg(spec.format())?;
-        pipeline.push_filter(Arc::new(*self), spec)
+        pipeline.push_filter(Arc::new(*self))
     }
 }
 
 // SAFETY: each algorithm writes every pixel.
 unsafe impl<Kind: kind::Kind> Filter for RankFilter<Kind> {
+    fn output(&self, input: Spec) -> Result<Spec> {
+        self.border.to_arg(input.format()).map(|_| input)
+    }
+
     fn fuses(&self, arch: Arch, fusion: &Fusion) -> bool {
         self.plan(arch, fusion).fuses()
     }

@@ -68,7 +68,11 @@ impl Args {
 
     /// Whether the input is the one that recorded figures and targets are for.
     pub fn is_standard(&self) -> bool {
-        self.has_standard_size() && self.placement == Placement::default() && self.pattern == Content::Photo
+        self.has_standard_layout() && self.pattern == Content::Photo
+    }
+
+    pub fn has_standard_layout(&self) -> bool {
+        self.has_standard_size() && self.placement == Placement::default()
     }
 }
 

@@ -20,6 +20,11 @@ pub struct Placement {
     tight: bool,
 }
 
+/// How many sources and destinations, of `bytes` together, to rotate through.
+pub fn pair_count(bytes: usize) -> usize {
+    ROTATED_BYTES.div_ceil(bytes).clamp(FEWEST_PAIRS, MOST_PAIRS)
+}
+
 pub struct Buffers {
     pairs: Vec<(Image, Image)>,
     region: Rect,
@@ -39,7 +44,7 @@ impl Buffers {
             // SAFETY: tight rows fit in padded ones, which are zeroed with their gaps, and only `stream` uses them.
             unsafe { Image::from_raw(stream.device(), image.view().address(), whole, image) }
         };
-        let count = ROTATED_BYTES.div_ceil(2 * whole.extent()).clamp(FEWEST_PAIRS, MOST_PAIRS);
+        let count = pair_count(2 * whole.extent());
         let mut pairs = Vec::new();
         for _ in 0..count {
             let mut src = allocate()?;

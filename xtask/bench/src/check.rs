@@ -13,9 +13,8 @@ const MOST_PIXELS: usize = 4000;
 /// How far from an edge still counts as near it.
 const MARGIN: usize = 10;
 
-/// Fails at a sample that differs. The corners are checked, and over half of the rest are near an edge.
-pub fn against_reference(work: &dyn Work, src: &Raster, output: &Raster) -> Result<()> {
-    let (width, height) = (output.layout.width(), output.layout.height());
+/// The corners and `count` more pixels, over half of them near an edge.
+pub fn sample_pixels(width: usize, height: usize, count: usize) -> Vec<(usize, usize)> {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut coordinate = |side: usize| match rng.u8(..6) {
         0 => rng.usize(..side.min(MARGIN)),
@@ -23,16 +22,29 @@ pub fn against_reference(work: &dyn Work, src: &Raster, output: &Raster) -> Resu
         _ => rng.usize(..side),
     };
     let corners = [(0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)];
-    let random = (0..(TAPS / work.reference_taps()).clamp(FEWEST_PIXELS, MOST_PIXELS))
-        .map(|_| (coordinate(width), coordinate(height)));
-    Vec::from_iter(corners.into_iter().chain(random)).into_par_iter().try_for_each(|(x, y)| {
-        for channel in 0..output.layout.format().channels() {
-            let (found, expected) = (output.bits(x, y, channel), work.expected(src, (x, y, channel)));
-            ensure!(
-                found == expected,
-                "channel {channel} at ({x}, {y}) is {found:#x}, and should be {expected:#x}"
-            );
-        }
-        Ok(())
-    })
+    corners.into_iter().chain((0..count).map(|_| (coordinate(width), coordinate(height)))).collect()
+}
+
+/// Fails at a sample that differs, leaving out `skipped` columns and rows at each edge.
+pub fn against_reference(
+    work: &dyn Work,
+    src: &Raster,
+    output: &Raster,
+    skipped: (usize, usize),
+) -> Result<()> {
+    let (width, height) = (output.layout.width() - 2 * skipped.0, output.layout.height() - 2 * skipped.1);
+    let count = (TAPS / work.reference_taps()).clamp(FEWEST_PIXELS, MOST_PIXELS);
+    sample_pixels(width, height, count)
+        .into_par_iter()
+        .map(|(x, y)| (x + skipped.0, y + skipped.1))
+        .try_for_each(|(x, y)| {
+            for channel in 0..output.layout.format().channels() {
+                let (found, expected) = (output.bits(x, y, channel), work.expected(src, (x, y, channel)));
+                ensure!(
+                    found == expected,
+                    "channel {channel} at ({x}, {y}) is {found:#x}, and should be {expected:#x}"
+                );
+            }
+            Ok(())
+        })
 }

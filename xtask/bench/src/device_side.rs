@@ -40,7 +40,7 @@ impl<'a> DeviceSide<'a> {
     pub fn measure(&self, case: &Case) -> Result<Row> {
         let (work, picture, stream) = (work(case)?, &self.pictures[&case.format], &self.bench.stream);
         let (us, output) = self.time(picture, |src, dst| work.run(stream, src, dst))?;
-        check::against_reference(work.as_ref(), picture, &output)?;
+        check::against_reference(work.as_ref(), picture, &output, (0, 0))?;
         Ok(Row { copy_us: Some(copy::measure(stream, picture.bytes.len())?), ..case.row(self.bench, us) })
     }
 
@@ -48,7 +48,7 @@ impl<'a> DeviceSide<'a> {
     pub fn measure_npp(&self, case: &Case, npp: &Npp<'_>) -> Result<(f64, bool)> {
         let (work, picture) = (work(case)?, &self.pictures[&case.format]);
         let (us, output) = self.time(picture, work.npp(npp, picture.layout)?)?;
-        Ok((us, check::against_reference(work.as_ref(), picture, &output).is_ok()))
+        Ok((us, check::against_reference(work.as_ref(), picture, &output, work.npp_margin()).is_ok()))
     }
 
     /// Microseconds, and the output of the last call that was timed.

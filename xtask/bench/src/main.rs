@@ -11,6 +11,7 @@ mod npp;
 mod ops;
 mod packed;
 mod picture;
+mod pipelines;
 mod record;
 mod report;
 mod timing;
@@ -19,7 +20,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use gpuimg_core::{Device, DeviceOptions, Stream};
 
 use crate::args::Args;
@@ -27,6 +28,7 @@ use crate::device_side::DeviceSide;
 use crate::gpu::Gpu;
 use crate::npp::Npp;
 use crate::ops::{Case, Method};
+use crate::picture::Content;
 use crate::record::Row;
 use crate::report::Report;
 
@@ -66,6 +68,7 @@ fn run(args: Args) -> Result<()> {
     for case in &cases {
         let row = match case.op.method {
             Method::Device(_) => device_side.measure(case),
+            Method::Pipeline(chain) => pipelines::measure(&bench, case, chain(case.format)),
             Method::Host(measure) => measure(&bench, case),
         };
         match row {
@@ -111,12 +114,23 @@ fn add_npp(bench: &Bench, device_side: &DeviceSide<'_>, measured: &mut [(&Case, 
 
 /// Records the rows if they may be, and says what became of them.
 fn save(bench: &Bench, measured: &[(&Case, Row)]) -> Result<String> {
-    if !bench.args.is_standard() || DeviceOptions::from_env()?.arch.is_some() {
-        return Ok(
-            "Not recorded: --size, --offset, --tight, --pattern and GPUIMG_ARCH change the method".into()
-        );
+    if !bench.args.has_standard_layout() {
+        return Ok("Not recorded: --size, --offset and --tight change the method".into());
     }
-    let rows = Vec::from_iter(measured.iter().map(|(_, row)| row.clone()));
+    // Other content and older GPUs' kernels are rows of their own: `median@noise`, `median@sm_75`.
+    let pattern = Some(bench.args.pattern)
+        .filter(|&pattern| pattern != Content::Photo)
+        .and_then(|pattern| pattern.to_possible_value());
+    let arch = DeviceOptions::from_env()?.arch.map(|arch| arch.to_string());
+    let suffix: String = pattern
+        .map(|name| name.get_name().to_owned())
+        .into_iter()
+        .chain(arch)
+        .map(|name| format!("@{name}"))
+        .collect();
+    let rows = Vec::from_iter(
+        measured.iter().map(|(_, row)| Row { op: format!("{}{suffix}", row.op), ..row.clone() }),
+    );
     match destination(&bench.args, &rows) {
         Ok(csv) => record::merge(csv, &rows).map(|()| format!("Recorded in {}", csv.display())),
         Err(reason) => Ok(format!("Not recorded: {reason}")),

@@ -15,9 +15,12 @@ use crate::args::Args;
 use crate::host_side::transfer::{Memory, download, upload};
 use crate::host_side::{first_use, launch};
 use crate::npp::Npp;
+use crate::pipelines::{self, Chain};
 use crate::record::Row;
 
 const GRAY: &[&str] = &["u8x1", "u16x1", "f32x1"];
+const RGB: &[(&[&str], &[usize])] = &[(&["u8x3"], &[])];
+const STAGED: &[(&[&str], &[usize])] = &[(&["u8x1", "u16x1", "f32x1", "u8x3", "u8x4"], &[])];
 
 pub const OPS: &[Op] = &[
     Op {
@@ -33,6 +36,21 @@ pub const OPS: &[Op] = &[
         rows: &[(GRAY, &[31, 255])],
         method: Method::Device(|case| median(case, Algorithm::Wavelet)),
     },
+    Op { name: "nv12-rgb", rows: RGB, method: Method::Pipeline(pipelines::nv12_to_rgb) },
+    Op { name: "nv12-rgb-bilinear", rows: RGB, method: Method::Pipeline(pipelines::nv12_to_rgb_bilinear) },
+    Op { name: "i420-rgb", rows: RGB, method: Method::Pipeline(pipelines::i420_to_rgb) },
+    Op { name: "rgb-nv12", rows: RGB, method: Method::Pipeline(pipelines::rgb_to_nv12) },
+    Op { name: "rgb-gray", rows: RGB, method: Method::Pipeline(pipelines::gray) },
+    Op { name: "convert-f32", rows: RGB, method: Method::Pipeline(pipelines::convert_to_f32) },
+    Op {
+        name: "chain-i420-f32",
+        rows: &[(&["f32x3"], &[])],
+        method: Method::Pipeline(pipelines::i420_to_bt2020),
+    },
+    Op { name: "sdr-to-hdr", rows: RGB, method: Method::Pipeline(pipelines::sdr_to_hdr) },
+    Op { name: "hdr-to-sdr", rows: &[(&["u8x4"], &[])], method: Method::Pipeline(pipelines::hdr_to_sdr) },
+    Op { name: "one-stage", rows: STAGED, method: Method::Pipeline(pipelines::scale::<1>) },
+    Op { name: "five-stages", rows: STAGED, method: Method::Pipeline(pipelines::scale::<5>) },
     Op { name: "launch", rows: &[(&["u8x1"], &[3])], method: Method::Host(launch::measure) },
     Op::transfer("upload-pinned", |bench, case| upload(bench, case, Memory::pinned)),
     Op::transfer("download-pinned", |bench, case| download(bench, case, Memory::pinned)),
@@ -74,6 +92,8 @@ impl Op {
 pub enum Method {
     /// Between two events on the device.
     Device(fn(&Case) -> Result<Box<dyn Work>>),
+    /// The same, for a pipeline on frames.
+    Pipeline(fn(Format) -> Chain),
     /// By the host's clock.
     Host(fn(&Bench, &Case) -> Result<Row>),
 }
@@ -91,6 +111,10 @@ pub trait Work: Sync {
     fn reference_taps(&self) -> usize;
     /// Whether `npp` is worth timing.
     fn has_npp(&self) -> bool;
+    /// The columns and rows at each edge that NPP leaves out.
+    fn npp_margin(&self) -> (usize, usize) {
+        (0, 0)
+    }
     /// The same work in NPP, for images of `layout`'s format and size.
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>>;
 }
@@ -138,7 +162,7 @@ impl fmt::Display for Case {
 pub fn select(args: &Args) -> Vec<Case> {
     let changes_nothing = args.is_standard() && args.pixel.is_empty() && args.window.is_empty();
     let is_wanted = |op: &&Op| match args.op.is_empty() {
-        true => changes_nothing || matches!(op.method, Method::Device(_)),
+        true => changes_nothing || matches!(op.method, Method::Device(_) | Method::Pipeline(_)),
         false => args.op.iter().any(|name| name == op.name),
     };
     let mut cases = Vec::new();

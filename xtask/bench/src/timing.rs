@@ -21,14 +21,18 @@ pub fn on_device(
     buffers: &mut Buffers,
     call: impl Fn(View<'_>, ViewMut<'_>) -> Result<()>,
 ) -> Result<f64> {
+    between_events(stream, || buffers.rotate().and_then(|(src, dst)| call(src, dst)))
+}
+
+/// As [`on_device`], for a call that rotates its own buffers.
+pub fn between_events(stream: &Stream, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
     let spin = stream.device().kernel(&Source::new("spin.cu", include_str!("spin.cu"), "spin"))?;
     // One call at a time: with many queued, each reads up to a microsecond more.
     median_of(|| {
-        let (src, dst) = buffers.rotate()?;
         // SAFETY: this is `spin`'s parameter, and it touches no memory.
         unsafe { stream.launch(&spin, LaunchShape::tiles(1, 1, [1, 1]), &[Arg::value(&SPIN_CYCLES)]) }?;
         let start = stream.record()?;
-        call(src, dst)?;
+        call()?;
         Ok(stream.record()?.since(&start)?)
     })
 }

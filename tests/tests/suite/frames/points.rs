@@ -74,7 +74,7 @@ fn scale_and_offset() -> Result<()> {
 
 fn split_and_merge(target: Target) -> Result<()> {
     let stream = target.stream()?;
-    for_each_case("split", [("u8x3", 301), ("f32x4", 130), ("u16x2", 5)], |&(format, width), _| {
+    for_each_case("split", [("u8x3", 301), ("f32x4", 130), ("f16x2", 700)], |&(format, width), _| {
         let (format, height) = (format.parse::<Format>()?, 9);
         let source = noise(format, width, height);
         let planar = Split.apply_frame(&stream, &source.upload(&stream)?)?;

@@ -167,7 +167,11 @@ fn packed_buffers_equal_planes(target: Target) -> Result<()> {
         let rgb = to_rgb.apply(&stream, &Frame::from_bytes(&stream, spec, &bytes)?)?;
         let again = to_yuv.apply_frame(&stream, &rgb)?.to_bytes(&stream)?;
 
-        let line = spec.planes().next().map(|luma| luma.row_bytes()).filter(|line| bytes.len() % line == 0);
+        let line = spec
+            .planes()
+            .next()
+            .map(|luma| luma.row_bytes())
+            .filter(|&line| bytes.len().is_multiple_of(line));
         for line in [bytes.len()].into_iter().chain(line) {
             let mut buffer =
                 Image::from_bytes(&stream, Layout::tight(u8::FORMAT, line, bytes.len() / line)?, &bytes)?;

@@ -54,6 +54,10 @@ impl Work for MedianWork {
         self.algorithm == Algorithm::Auto && self.window.width.max(self.window.height) <= LONGEST_NPP_SIDE
     }
 
+    fn npp_margin(&self) -> (usize, usize) {
+        (self.window.width / 2, self.window.height / 2)
+    }
+
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>> {
         // SAFETY: the signatures are those of NPP's header, and the library is never unloaded.
         let table = unsafe { NppMedian::from_lookup(npp.lookup(layout.format())) }?;
