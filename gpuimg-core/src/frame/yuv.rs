@@ -24,6 +24,12 @@ named_enum! {
         I422 = "i422",
         /// 4:4:4 in planes Y, Cb, Cr.
         I444 = "i444",
+        /// I420 of 9 bits.
+        I420P9 = "i420p9",
+        /// I422 of 9 bits.
+        I422P9 = "i422p9",
+        /// I444 of 9 bits.
+        I444P9 = "i444p9",
         /// I420 of 10 bits.
         I420P10 = "i420p10",
         /// I422 of 10 bits.
@@ -36,6 +42,12 @@ named_enum! {
         I422P12 = "i422p12",
         /// I444 of 12 bits.
         I444P12 = "i444p12",
+        /// I420 of 14 bits.
+        I420P14 = "i420p14",
+        /// I422 of 14 bits.
+        I422P14 = "i422p14",
+        /// I444 of 14 bits.
+        I444P14 = "i444p14",
         /// I420 of 16 bits.
         I420P16 = "i420p16",
         /// I422 of 16 bits.
@@ -71,8 +83,10 @@ impl YuvLayout {
     /// The bits of a code.
     pub const fn bits(self) -> u32 {
         match self {
+            Self::I420P9 | Self::I422P9 | Self::I444P9 => 9,
             Self::P010 | Self::I420P10 | Self::I422P10 | Self::I444P10 => 10,
             Self::I420P12 | Self::I422P12 | Self::I444P12 => 12,
+            Self::I420P14 | Self::I422P14 | Self::I444P14 => 14,
             Self::I420P16 | Self::I422P16 | Self::I444P16 => 16,
             _ => 8,
         }
@@ -81,8 +95,13 @@ impl YuvLayout {
     /// The luma columns and rows for each chroma sample.
     pub const fn subsampling(self) -> (usize, usize) {
         match self {
-            Self::I444 | Self::I444P10 | Self::I444P12 | Self::I444P16 => (1, 1),
-            Self::Yuyv | Self::Uyvy | Self::I422 | Self::I422P10 | Self::I422P12 | Self::I422P16 => (2, 1),
+            Self::I444 | Self::I444P9 | Self::I444P10 | Self::I444P12 | Self::I444P14 | Self::I444P16 => {
+                (1, 1)
+            }
+            Self::Yuyv | Self::Uyvy => (2, 1),
+            Self::I422 | Self::I422P9 | Self::I422P10 | Self::I422P12 | Self::I422P14 | Self::I422P16 => {
+                (2, 1)
+            }
             _ => (2, 2),
         }
     }
@@ -94,6 +113,19 @@ impl YuvLayout {
             Self::Nv12 | Self::Nv21 | Self::P010 => 2,
             _ => 3,
         }
+    }
+
+    /// The layout of planes Y, Cb, Cr that has this [`subsampling`](Self::subsampling) and these bits, if any.
+    pub fn planar_with(subsampling: (usize, usize), bits: u32) -> Option<Self> {
+        // I420 is listed before YV12.
+        let mut planar = Self::ALL.iter().copied().filter(|layout| layout.planes() == 3);
+        planar.find(|layout| (layout.subsampling(), layout.bits()) == (subsampling, bits))
+    }
+
+    /// The layout that holds the same codes in planes Y, Cb, Cr.
+    #[must_use]
+    pub fn planar(self) -> Self {
+        Self::planar_with(self.subsampling(), self.bits()).expect("every layout has a planar twin")
     }
 
     /// The type that holds a code.
