@@ -6,7 +6,7 @@ use super::code::{Code, Stage};
 use super::plan::{self, Node};
 use super::{Filter, Operation, Pipeline};
 use crate::kernel::{Arch, Source};
-use crate::{Device, Error, Result, Spec, Storage, Upsampling};
+use crate::{Device, Error, Layout, Result, Spec, Storage, Upsampling};
 
 /// A chain of steps, not yet planned. Users call [`then`](Self::then); an [`Operation`] calls the `push` methods.
 #[derive(Clone, Debug)]
@@ -28,6 +28,26 @@ impl PipelineBuilder {
     /// The operation's, if it cannot take what the steps so far give.
     pub fn then(mut self, operation: impl Operation) -> Result<Self> {
         operation.add_to(&mut self).map(|()| self)
+    }
+
+    /// Adds steps that run on each plane of a planar frame as on a gray image, at that plane's own size.
+    ///
+    /// # Errors
+    /// The steps' own; [`Error::Invalid`] if a plane has several channels, or if the steps change its
+    /// format or size.
+    pub fn each_plane(mut self, steps: &[impl Operation]) -> Result<Self> {
+        let spec = self.spec();
+        let chain = |plane: Layout| {
+            let chain = steps.iter().try_fold(Self::new(plane.into()), Self::then)?;
+            if plane.format().channels() > 1 || chain.spec().check_stores_as(&plane.into()).is_err() {
+                return Err(Error::Invalid(format!(
+                    "these steps cannot run on each plane of {spec}: it must be planar, and they must keep its format and size"
+                )));
+            }
+            Ok(chain)
+        };
+        let chains = spec.planes().map(chain).collect::<Result<_>>()?;
+        self.push(Node::EachPlane(chains), spec).map(|()| self)
     }
 
     /// How subsampled chroma is read. It is bilinear unless set.

@@ -18,11 +18,21 @@ pub trait Operation {
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid) if it cannot take that.
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()>;
+
+    /// Whether it does the same to each channel by itself, whatever the values mean, and keeps the format
+    /// and the size. Such an operation can run on the planes of a YUV frame.
+    fn treats_channels_apart(&self) -> bool {
+        false
+    }
 }
 
 impl<T: Operation + ?Sized> Operation for &T {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         T::add_to(self, pipeline)
+    }
+
+    fn treats_channels_apart(&self) -> bool {
+        T::treats_channels_apart(self)
     }
 }
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::code::Stage;
 use super::point::PointPass;
-use super::{Filter, Fusion};
+use super::{Filter, Fusion, Pipeline, PipelineBuilder};
 use crate::kernel::{Arch, Source};
-use crate::{Planes, PlanesMut, Result, Spec, Storage, Stream, Upsampling};
+use crate::{Error, Planes, PlanesMut, Result, Spec, Storage, Stream, Upsampling};
 
 /// Keeps a kernel's code and its parameters, of which CUDA allows 4 KB, in bounds.
 const MOST_FUSED_STAGES: usize = 12;
@@ -17,6 +17,7 @@ pub(super) enum Node {
     Gather(Stage),
     Filter(Arc<dyn Filter>),
     Relabel,
+    EachPlane(Vec<PipelineBuilder>),
 }
 
 /// One read and one write of a frame.
@@ -30,6 +31,7 @@ pub(super) struct Pass {
 enum Work {
     Point(PointPass),
     Filter { filter: Arc<dyn Filter>, fusion: Fusion, before: Vec<Stage> },
+    EachPlane(Vec<Pipeline>),
 }
 
 impl Pass {
@@ -40,6 +42,13 @@ impl Pass {
                 // SAFETY: the pipeline has checked its frames against the plan, which asked the filter about the fusion.
                 unsafe { filter.launch(stream, src.views()[0], dst, fusion) }
             }),
+            Work::EachPlane(_) if src.is_folded() || dst.planes().is_folded() => Err(Error::Invalid(
+                "steps on each plane need separate planes, and this buffer has two chroma rows to a line: give it no gaps".into(),
+            )),
+            Work::EachPlane(pipelines) => {
+                let mut planes = pipelines.iter().zip(src.views()).zip(dst.into_views());
+                planes.try_for_each(|((pipeline, &src), dst)| pipeline.apply_into(stream, src, dst))
+            }
         }
     }
 
@@ -47,6 +56,11 @@ impl Pass {
         match &self.work {
             Work::Point(point) => vec![point.source()],
             Work::Filter { filter, fusion, .. } => filter.sources(arch, fusion),
+            Work::EachPlane(pipelines) => pipelines
+                .iter()
+                .flat_map(|pipeline| &pipeline.passes)
+                .flat_map(|pass| pass.sources(arch))
+                .collect(),
         }
     }
 }
@@ -96,6 +110,12 @@ impl Planner {
                 self.gather = Some(gather.clone());
             }
             Node::Filter(filter) => self.add_filter(filter, output),
+            Node::EachPlane(chains) => {
+                self.flush();
+                let pipelines = chains.iter().map(|chain| chain.build_for(self.arch)).collect();
+                self.passes.push(Pass { output, work: Work::EachPlane(pipelines) });
+                self.start = output;
+            }
         }
         self.end = output;
     }

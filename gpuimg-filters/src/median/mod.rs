@@ -181,6 +181,10 @@ impl<Kind: kind::Kind> Operation for RankFilter<Kind> {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         pipeline.push_filter(Arc::new(*self))
     }
+
+    fn treats_channels_apart(&self) -> bool {
+        true
+    }
 }
 
 // SAFETY: each algorithm writes every pixel.
