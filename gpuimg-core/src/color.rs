@@ -109,4 +109,18 @@ impl Color {
     pub const fn new(primaries: Primaries, transfer: Transfer) -> Self {
         Self { primaries, transfer }
     }
+
+    /// This colour, with whichever parts are given. PQ or HLG given alone brings BT.2020's primaries.
+    #[must_use]
+    pub fn overridden(self, primaries: Option<Primaries>, transfer: Option<Transfer>) -> Self {
+        let implied = if transfer.is_some_and(Transfer::is_hdr) { Primaries::Bt2020 } else { self.primaries };
+        Self::new(primaries.unwrap_or(implied), transfer.unwrap_or(self.transfer))
+    }
+}
+
+impl Transfer {
+    /// Whether it is PQ or HLG.
+    pub const fn is_hdr(self) -> bool {
+        matches!(self, Self::Pq | Self::Hlg)
+    }
 }

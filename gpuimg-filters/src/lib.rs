@@ -21,7 +21,7 @@ mod window;
 
 pub use crate::color::*;
 pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
-pub use crate::step::{Step, StepHelp};
+pub use crate::step::{Chain, Destination, Step, StepHelp, VideoOptions};
 pub use crate::window::Window;
 
 /// Runs the README's example as a test.

@@ -1,6 +1,7 @@
 //! Operations written as text, as on the command line.
 
 mod arguments;
+mod chain;
 
 use std::fmt;
 use std::str::FromStr;
@@ -11,6 +12,7 @@ use gpuimg_core::pipeline::{Operation, PipelineBuilder};
 use gpuimg_core::{Error, Format, Pipeline, Result, Spec};
 
 pub(crate) use self::arguments::{Arguments, number};
+pub use self::chain::{Chain, Destination, VideoOptions};
 
 /// Every step. Each is declared beside its operation.
 const STEPS: &[StepKind] = &[
@@ -46,12 +48,20 @@ pub struct StepHelp {
 /// An operation parsed from `name[:value][,key=value]...`, such as `median:15,border=reflect`.
 /// Letter case does not matter.
 #[derive(Clone, Debug)]
-pub struct Step(Arc<dyn AnyOperation>);
+pub struct Step {
+    name: &'static str,
+    operation: Arc<dyn AnyOperation>,
+}
 
 impl Step {
     /// Every kind of step.
     pub fn kinds() -> impl Iterator<Item = StepHelp> {
         STEPS.iter().map(|kind| kind.help)
+    }
+
+    /// The word that starts it, as in [`StepHelp::name`].
+    pub fn name(&self) -> &'static str {
+        self.name
     }
 
     /// The kernels that it needs by itself for `format` on `arch`, to put in a
@@ -66,14 +76,18 @@ impl Step {
 
 impl Operation for Step {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        self.0.add_to(pipeline)
+        self.operation.add_to(pipeline)
+    }
+
+    fn treats_channels_apart(&self) -> bool {
+        self.operation.treats_channels_apart()
     }
 }
 
 /// A step equals its clones, which lets [`Apply`](gpuimg_core::Apply) keep its plan.
 impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.operation, &other.operation)
     }
 }
 
@@ -93,6 +107,6 @@ impl FromStr for Step {
             },
         )?;
         let operation = (kind.parse)(&mut arguments)?;
-        arguments.finish().map(|()| Self(operation))
+        arguments.finish().map(|()| Self { name: kind.help.name, operation })
     }
 }

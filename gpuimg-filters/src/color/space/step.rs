@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gpuimg_core::{Color, Primaries, Transfer};
+use gpuimg_core::Color;
 
 use super::ConvertColor;
 use crate::step::{StepHelp, StepKind};
@@ -15,11 +15,7 @@ pub(crate) const COLOR_STEP: StepKind = StepKind {
     },
     parse: |arguments| {
         let transfer = arguments.value("one of srgb, linear, bt709, pq and hlg")?.parse()?;
-        let primaries = match (arguments.option("primaries"), transfer) {
-            (Some(name), _) => name.parse()?,
-            (None, Transfer::Pq | Transfer::Hlg) => Primaries::Bt2020,
-            (None, _) => Primaries::Bt709,
-        };
-        Ok(Arc::new(ConvertColor::to(Color::new(primaries, transfer))))
+        let primaries = arguments.option("primaries").map(str::parse).transpose()?;
+        Ok(Arc::new(ConvertColor::to(Color::SRGB.overridden(primaries, Some(transfer)))))
     },
 };
