@@ -2,7 +2,9 @@
 
 mod devices;
 mod files;
+mod report;
 mod run;
+mod video;
 
 use std::process::ExitCode;
 
@@ -22,7 +24,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Apply steps to an image file; with no step, convert it
+    /// Apply steps to an image or a video; with no step, convert it
     Run(run::Args),
     /// List the devices, and what each needs to run kernels
     Devices,
@@ -35,6 +37,6 @@ fn main() -> ExitCode {
         Command::Devices => devices::list(cli.device),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    eprintln!("error: {error:#}");
-    ExitCode::from(if error.is::<files::UnknownExtension>() { 2 } else { 1 })
+    report::say(format_args!("error: {error:#}"));
+    ExitCode::from(if error.is::<report::Usage>() { 2 } else { 1 })
 }

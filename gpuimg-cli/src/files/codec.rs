@@ -44,7 +44,9 @@ impl Codec {
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Self::Tiff,
             _ if start.starts_with(npy::SIGNATURE) => Self::Npy,
             [] => bail!("the file is empty"),
-            _ => bail!("the content is not PNG, JPEG, TIFF or .npy: convert it to one of those"),
+            _ => bail!(
+                "the content is not PNG, JPEG, TIFF, .npy or Y4M: convert it to one of those or, if it is raw YUV, give --size and --format"
+            ),
         })
     }
 

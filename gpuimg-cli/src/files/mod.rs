@@ -7,36 +7,37 @@ mod codec;
 mod convert;
 mod jpeg;
 mod layout;
+mod metadata;
 mod npy;
 mod output;
 mod picture;
 mod png;
-mod replace;
+pub mod replace;
 mod tag;
 #[cfg(test)]
 mod tests;
 mod tiff;
 
-use std::fs::File;
 use std::io::Read;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use codec::Codec;
-pub use output::{Output, UnknownExtension};
-pub use picture::{Metadata, Picture};
+pub use metadata::Metadata;
+pub use output::Output;
+pub use picture::Picture;
 
-/// Reads an image. The format comes from the content, whatever the name.
-pub fn read(path: &Path) -> Result<Picture> {
-    let decode = || {
-        let mut file = File::open(path)?;
-        let mut data = Vec::new();
-        // The signature comes first so that a huge file of another kind is not loaded.
-        file.by_ref().take(Codec::SIGNATURE_BYTES).read_to_end(&mut data)?;
-        let codec = Codec::from_signature(&data)?;
-        file.read_to_end(&mut data)?;
-        codec.decode(data)
-    };
-    decode().with_context(|| format!("cannot read {}", path.display()))
+/// Whether a file that starts with these bytes is an image.
+pub fn is_image(start: &[u8]) -> bool {
+    Codec::from_signature(start).is_ok()
+}
+
+/// Reads an image. The format comes from the content.
+pub fn read(mut file: impl Read) -> Result<Picture> {
+    let mut data = Vec::new();
+    // The signature comes first so that a huge file of another kind is not loaded.
+    file.by_ref().take(Codec::SIGNATURE_BYTES).read_to_end(&mut data)?;
+    let codec = Codec::from_signature(&data)?;
+    file.read_to_end(&mut data)?;
+    codec.decode(data)
 }

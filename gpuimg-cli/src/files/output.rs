@@ -1,8 +1,5 @@
 //! The file that a run writes.
 
-use std::error::Error;
-use std::fmt;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,23 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::codec::Codec;
 use super::picture::{self, Picture};
 use super::{convert, replace};
-
-/// An output path whose extension names no format. This is bad usage, unlike other failures.
-#[derive(Debug)]
-pub struct UnknownExtension(PathBuf);
-
-impl fmt::Display for UnknownExtension {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let known = Codec::EXTENSIONS.map(|(extension, _)| extension).join(", .");
-        write!(
-            f,
-            "cannot tell what format to write {} in: end the name with one of .{known}",
-            self.0.display()
-        )
-    }
-}
-
-impl Error for UnknownExtension {}
+use crate::report::{Usage, say};
 
 /// A checked place to write an image, in the format that its extension names.
 #[derive(Debug)]
@@ -38,18 +19,28 @@ pub struct Output {
 impl Output {
     /// Checks the extension, in any letter case, and that the file can be written. Creates nothing.
     pub fn new(path: &Path) -> Result<Self> {
-        let codec = Codec::from_extension(path).ok_or_else(|| UnknownExtension(path.to_owned()))?;
+        let codec = Codec::from_extension(path).ok_or_else(|| {
+            let known = Codec::EXTENSIONS.map(|(extension, _)| extension).join(", .");
+            Usage(format!(
+                "cannot tell what format to write {} in: end the name with one of .{known} or, for video, .y4m or .yuv",
+                path.display()
+            ))
+        })?;
         let output = Self { path: path.to_owned(), codec };
         replace::check(path).with_context(|| output.cannot_write())?;
         Ok(output)
+    }
+
+    /// Whether the format can say what transfer and primaries its pixels have.
+    pub fn records_color(&self) -> bool {
+        matches!(self.codec, Codec::Png)
     }
 
     /// Writes the whole file or nothing. If the format cannot hold the picture's sample type or
     /// channels, converts them and says so on standard error.
     pub fn write(&self, picture: &Picture) -> Result<()> {
         if let Some(notice) = self.convert_and_write(picture).with_context(|| self.cannot_write())? {
-            // The file is complete, so a closed standard error is no failure.
-            let _ = writeln!(io::stderr(), "{notice}");
+            say(notice);
         }
         Ok(())
     }

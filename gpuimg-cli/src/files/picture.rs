@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use gpuimg_core::Format;
 
-use super::png::ColorChunks;
+use super::Metadata;
 
 /// The most bytes of pixels that a file may claim.
 const MAX_BYTES: u128 = 1 << 36;
@@ -17,13 +17,6 @@ pub struct Picture {
     pub height: usize,
     pub bytes: Vec<u8>,
     pub metadata: Metadata,
-}
-
-/// What goes from the input file to the output file besides pixels.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Metadata {
-    pub(super) icc_profile: Option<Vec<u8>>,
-    pub(super) png_color: ColorChunks,
 }
 
 impl Picture {

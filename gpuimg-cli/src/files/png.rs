@@ -4,12 +4,11 @@ use std::borrow::Cow;
 use std::io::{Cursor, Write};
 
 use anyhow::{Result, ensure};
-use gpuimg_core::{Format, Sample};
+use gpuimg_core::{Color, Format, Primaries, Sample, Transfer};
 use png::{BitDepth, ColorType, Compression, Decoder, Encoder, Info, Limits, Transformations};
 
 use super::codec::Codec;
-use super::layout;
-use super::picture::{Metadata, Picture};
+use super::{Metadata, Picture, layout};
 
 const MAX_SIDE: usize = i32::MAX as usize;
 
@@ -23,6 +22,45 @@ pub struct ColorChunks {
     chromaticities: Option<png::SourceChromaticities>,
     srgb: Option<png::SrgbRenderingIntent>,
     code_points: Option<[u8; 4]>,
+}
+
+/// The numbers of ITU-T H.273, which `cICP` holds. Where a value has several, the first is written.
+const PRIMARIES: [(u8, Primaries); 3] = [(1, Primaries::Bt709), (9, Primaries::Bt2020), (12, Primaries::P3)];
+const TRANSFERS: [(u8, Transfer); 8] = [
+    (1, Transfer::Bt1886),
+    (6, Transfer::Bt1886),
+    (8, Transfer::Linear),
+    (13, Transfer::Srgb),
+    (14, Transfer::Bt1886),
+    (15, Transfer::Bt1886),
+    (16, Transfer::Pq),
+    (18, Transfer::Hlg),
+];
+/// The last two bytes of `cICP`.
+const FULL_RANGE_RGB: [u8; 2] = [0, 1];
+
+impl ColorChunks {
+    /// None are needed for sRGB.
+    pub fn describing(color: Color) -> Self {
+        let primaries = PRIMARIES.iter().find(|entry| entry.1 == color.primaries);
+        let transfer = TRANSFERS.iter().find(|entry| entry.1 == color.transfer);
+        let [matrix, range] = FULL_RANGE_RGB;
+        let code_points =
+            primaries.zip(transfer).map(|(primaries, transfer)| [primaries.0, transfer.0, matrix, range]);
+        Self { code_points: code_points.filter(|_| color != Color::SRGB), ..Self::default() }
+    }
+
+    /// The colour that they state, if gpuimg knows it. PNG ranks `cICP`, a profile, `sRGB`, then the rest.
+    pub fn color(&self, has_profile: bool) -> Option<Color> {
+        if let Some([primaries, transfer, rest @ ..]) = self.code_points {
+            let primaries = PRIMARIES.iter().find(|entry| entry.0 == primaries)?.1;
+            let transfer = TRANSFERS.iter().find(|entry| entry.0 == transfer)?.1;
+            return (rest == FULL_RANGE_RGB).then_some(Color::new(primaries, transfer));
+        }
+        let is_linear = self.gamma == Some(png::ScaledFloat::new(1.0)) && self.chromaticities.is_none();
+        let linear = is_linear.then_some(Color::new(Primaries::Bt709, Transfer::Linear));
+        self.srgb.map(|_| Color::SRGB).or(linear).filter(|_| !has_profile)
+    }
 }
 
 pub fn decode(data: &[u8]) -> Result<Picture> {

@@ -19,6 +19,7 @@ mod pool;
 mod streams;
 mod support;
 mod transfers;
+mod video;
 
 use std::process::ExitCode;
 
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
         bundles::trials(),
         color::trials(),
         command::trials(),
+        video::trials(),
         streams::trials(),
         transfers::trials(),
         checking::trials(),

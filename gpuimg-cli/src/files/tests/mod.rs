@@ -1,20 +1,20 @@
 //! Tests on files that they make themselves, and the helpers they share.
 
 mod jpeg;
+mod metadata;
 mod npy;
 mod output;
 mod png;
 mod round_trip;
 mod tiff;
 
-use std::fs;
 use std::io::Cursor;
 
 use anyhow::Result;
 use gpuimg_core::Format;
 
 use super::codec::Codec;
-use super::picture::{Metadata, Picture};
+use super::{Metadata, Picture};
 
 /// A picture of the format named, such as `u8x3`, with as many rows as `samples` fill.
 fn picture<T: bytemuck::Pod>(format: &str, width: usize, samples: &[T]) -> Picture {
@@ -42,12 +42,8 @@ fn encode(codec: Codec, picture: &Picture) -> Vec<u8> {
     file.into_inner()
 }
 
-/// Reads `content` from a file whose name says nothing of its format.
 fn read(content: &[u8]) -> Result<Picture> {
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().join("input.dat");
-    fs::write(&path, content)?;
-    super::read(&path)
+    super::read(content)
 }
 
 #[track_caller]
@@ -58,7 +54,7 @@ fn assert_fails<T>(result: Result<T>, words: &[&str]) {
 
 #[track_caller]
 fn assert_refused(content: &[u8], cause: &str) {
-    assert_fails(read(content), &["input.dat", cause]);
+    assert_fails(read(content), &[cause]);
 }
 
 /// Big-endian EXIF data that holds an orientation alone.
@@ -69,6 +65,5 @@ fn exif(orientation: u8) -> Vec<u8> {
 #[test]
 fn what_is_no_image_is_refused() {
     assert_refused(b"", "empty");
-    assert_refused(b"GIF89a", "not PNG, JPEG, TIFF or .npy");
-    assert_fails(super::read("missing.png".as_ref()), &["missing.png"]);
+    assert_refused(b"GIF89a", "not PNG, JPEG, TIFF, .npy or Y4M");
 }

@@ -7,21 +7,22 @@ use std::path::Path;
 use gpuimg_core::f16;
 use tempfile::tempdir;
 
-use super::super::{Output, Picture, UnknownExtension, read, replace};
+use super::super::{Output, Picture, read, replace};
 use super::{assert_fails, picture};
+use crate::report::Usage;
 
 /// What a file of this name holds after `picture` is written to it, and the notice given.
 fn written(name: &str, picture: &Picture) -> (Picture, Option<String>) {
     let folder = tempdir().unwrap();
     let path = folder.path().join(name);
     let notice = Output::new(&path).unwrap().convert_and_write(picture).unwrap();
-    (read(&path).unwrap(), notice)
+    (read(fs::File::open(&path).unwrap()).unwrap(), notice)
 }
 
 fn write_dot(path: &Path) {
     let dot = picture("u8x1", 1, &[7u8]);
     Output::new(path).unwrap().write(&dot).unwrap();
-    assert_eq!(read(path).unwrap(), dot);
+    assert_eq!(read(fs::File::open(path).unwrap()).unwrap(), dot);
 }
 
 fn file_count(folder: &Path) -> usize {
@@ -58,7 +59,7 @@ fn a_bad_path_is_refused_before_any_work() {
     let folder = tempdir().unwrap();
     let output = |name| Output::new(&folder.path().join(name));
     for name in ["out.xyz", "out"] {
-        assert!(output(name).unwrap_err().is::<UnknownExtension>());
+        assert!(output(name).unwrap_err().is::<Usage>());
     }
     assert_fails(output("missing/out.png"), &["out.png", "no folder"]);
     output("out.png").unwrap();

@@ -52,7 +52,7 @@ fn a_cut_file_is_refused_or_still_whole() {
                 file.len()
             );
         }
-        assert_fails(read(&file[..file.len() - 40]), &["input.dat", "cut short"]);
+        assert_fails(read(&file[..file.len() - 40]), &["cut short"]);
     }
 }
 

@@ -60,7 +60,8 @@ impl Workspace {
         ensure_same(&Raster { layout: expected.layout, bytes: samples.to_vec() }, expected)
     }
 
-    fn run(&self, arguments: &str, code: i32) -> Result<Printed> {
+    /// The command, not yet started, for a test that connects its pipes.
+    pub fn command(&self, arguments: &str) -> Result<Command> {
         let mut command = Command::new(program()?);
         command.args(arguments.split_whitespace()).current_dir(&self.folder);
         // The command starts in another folder, where a relative path would mean something else.
@@ -69,7 +70,12 @@ impl Workspace {
                 command.env(variable, path);
             }
         }
-        let output = command.envs(self.variables.iter().copied()).output()?;
+        command.envs(self.variables.iter().copied());
+        Ok(command)
+    }
+
+    fn run(&self, arguments: &str, code: i32) -> Result<Printed> {
+        let output = self.command(arguments)?.output()?;
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
         ensure!(

@@ -1,0 +1,30 @@
+//! What the command tells its user.
+
+use std::error::Error;
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+
+/// A fault in the command line, which exits with 2 where other failures exit with 1.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error for Usage {}
+
+/// As `anyhow::ensure!`, with a [`Usage`] error.
+macro_rules! ensure_usage {
+    ($condition:expr, $($message:tt)+) => {
+        anyhow::ensure!($condition, $crate::report::Usage(format!($($message)+)))
+    };
+}
+pub(crate) use ensure_usage;
+
+/// Prints a line on standard error. Unlike `eprintln!`, does not panic if that is closed.
+pub fn say(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
