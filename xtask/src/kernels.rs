@@ -1,5 +1,6 @@
 //! Compiles kernels ahead of time, for machines that have only the driver.
 
+mod chains;
 mod manifest;
 #[cfg(test)]
 mod tests;

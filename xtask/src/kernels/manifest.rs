@@ -11,10 +11,15 @@ use gpuimg_core::{Error, Format};
 use gpuimg_filters::Step;
 use serde::Deserialize;
 
+use super::chains::ChainEntry;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
+    #[serde(default)]
     kernels: Vec<Entry>,
+    #[serde(default)]
+    chains: Vec<ChainEntry>,
 }
 
 /// Each of the steps on each of the formats.
@@ -28,9 +33,9 @@ struct Entry {
 /// Parsed while the file is read, so that an error shows its line.
 #[derive(Deserialize)]
 #[serde(try_from = "String", bound = "T: FromStr<Err = Error>")]
-struct Parsed<T> {
-    text: String,
-    value: T,
+pub struct Parsed<T> {
+    pub text: String,
+    pub value: T,
 }
 
 impl<T: FromStr<Err = Error>> TryFrom<String> for Parsed<T> {
@@ -77,9 +82,17 @@ impl Manifest {
             for step in steps {
                 for format in formats {
                     for &arch in archs {
-                        kernels.extend(step_kernels(step, format.value, arch)?);
+                        let label = format!("{} {}", step.text, format.value);
+                        kernels.extend(numbered(&label, arch, step.value.sources(arch, format.value)?));
                     }
                 }
+            }
+        }
+        for (number, entry) in (1..).zip(&self.chains) {
+            for (label, chain) in entry.chains().with_context(|| format!("in chain {number}"))? {
+                archs
+                    .iter()
+                    .for_each(|&arch| kernels.extend(numbered(&label, arch, chain.pipeline.sources(arch))));
             }
         }
         let mut seen = HashSet::new();
@@ -88,9 +101,9 @@ impl Manifest {
     }
 }
 
-fn step_kernels(step: &Parsed<Step>, format: Format, arch: Arch) -> Result<impl Iterator<Item = Kernel>> {
-    Ok((1..).zip(step.value.sources(arch, format)?).map(move |(number, source)| {
+fn numbered(label: &str, arch: Arch, sources: Vec<Source>) -> impl Iterator<Item = Kernel> {
+    (1..).zip(sources).map(move |(number, source)| {
         let suffix = if number > 1 { format!(" {number}") } else { String::new() };
-        Kernel { label: format!("{} {format}{suffix}", step.text), arch, source }
-    }))
+        Kernel { label: format!("{label}{suffix}"), arch, source }
+    })
 }

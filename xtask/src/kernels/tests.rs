@@ -26,3 +26,37 @@ fn a_bad_manifest_names_its_fault() {
         assert!(expected.iter().all(|part| error.contains(part)), "{error}");
     }
 }
+
+#[test]
+fn a_chain_has_the_kernels_of_any_size_matrix_range_and_siting() {
+    use gpuimg_core::{Matrix, Range, Siting, Spec, YuvFormat, YuvLayout};
+    use gpuimg_filters::{Chain, Destination, VideoOptions};
+
+    let text = "[[chains]]\nsteps = ['median:3', 'color:pq']\ninputs = ['nv12']\noutput = 'raw'";
+    let kernels = Manifest::parse(text).unwrap().kernels(&[Arch::HOPPER]).unwrap();
+    let format = YuvFormat {
+        layout: YuvLayout::Nv12,
+        matrix: Matrix::Bt601,
+        range: Range::Full,
+        siting: Siting::Center,
+    };
+    let steps = ["median:3", "color:pq"].map(|step| step.parse().unwrap());
+    let chain =
+        Chain::new(Spec::yuv(format, 719, 405).unwrap(), &steps, Destination::Video(VideoOptions::default()));
+    for source in chain.unwrap().pipeline.sources(Arch::HOPPER) {
+        assert!(kernels.iter().any(|kernel| kernel.source == source), "{} is missing", source.name());
+    }
+}
+
+#[test]
+fn a_bad_chain_names_its_fault() {
+    for (entry, expected) in [
+        ("inputs = ['i421']", ["line 3", "u8x3", "nv12"]),
+        ("inputs = []", ["chain 1", "nothing", "one input"]),
+        ("inputs = ['u8x3']\nout-format = 'i420'", ["chain 1", "out-format", "y4m"]),
+    ] {
+        let manifest = Manifest::parse(&format!("[[chains]]\nsteps = ['gray']\n{entry}"));
+        let error = manifest.and_then(|manifest| manifest.kernels(&[Arch::HOPPER])).err().expect(entry);
+        assert!(expected.iter().all(|part| format!("{error:#}").contains(part)), "{error:#}");
+    }
+}
