@@ -17,12 +17,16 @@ pub struct Args {
     /// The same of CUDA 13. Its NVRTC also compiles the kernels.
     #[arg(long, value_name = "DIR")]
     cuda13: PathBuf,
+    /// The folder of videos that `cargo xtask ffmpeg` takes.
+    #[arg(long, value_name = "DIR")]
+    videos: PathBuf,
 }
 
 /// Stops at the first failure.
 pub fn run(args: Args) -> Result<()> {
     let shell = workspace::shell()?;
     shell.set_var("GPUIMG_NVRTC", path::absolute(args.cuda13)?);
+    let videos = path::absolute(args.videos)?;
     let checks = [
         cmd!(shell, "cargo fmt --all --check"),
         cmd!(shell, "cargo xtask bindings").env("GPUIMG_NVRTC", path::absolute(args.cuda12)?),
@@ -33,6 +37,7 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "cargo check"),
         cmd!(shell, "cargo doc --workspace --all-features --no-deps").env("RUSTDOCFLAGS", "-D warnings"),
         cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
+        cmd!(shell, "cargo xtask ffmpeg {videos}"),
         cmd!(shell, "cargo run --release -- run samples/chelsea.png out.png median:5"),
     ];
     for check in checks {

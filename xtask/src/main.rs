@@ -3,6 +3,7 @@
 mod bench;
 mod bindings;
 mod ci;
+mod ffmpeg;
 mod kernels;
 mod pack;
 mod workspace;
@@ -22,6 +23,8 @@ enum Command {
     Bindings(bindings::Args),
     /// Run every check that needs no GPU.
     Ci(ci::Args),
+    /// Compare the command with ffmpeg on real video.
+    Ffmpeg(ffmpeg::Args),
     /// Compile a manifest's kernels into a bundle, and report their registers and spills.
     Kernels(kernels::Args),
     /// Lay the suite, the benchmark and the command in pack/, for a GPU machine with no Rust.
@@ -33,6 +36,7 @@ fn main() -> ExitCode {
         Command::Bench(args) => bench::run(args),
         Command::Bindings(args) => bindings::run(args),
         Command::Ci(args) => ci::run(args),
+        Command::Ffmpeg(args) => ffmpeg::run(args),
         Command::Kernels(args) => kernels::run(args),
         Command::Pack(args) => pack::run(args),
     };
