@@ -111,7 +111,7 @@ impl Operation for ConvertColor {
             return pipeline.push_relabel(pipeline.spec().with_color(self.target));
         }
         let output = input.with_format(Format::new(sample, input.format().channels())?);
-        pipeline.push_stage(self.code(from), output.with_color(self.target))
+        pipeline.push_exact_stage(self.code(from), output.with_color(self.target))
     }
 }
 

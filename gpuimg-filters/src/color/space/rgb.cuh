@@ -13,17 +13,15 @@ struct Rgb {
     GPUIMG_FN float dot(Rgb other) const { return fmaf(values[0], other[0], fmaf(values[1], other[1], values[2] * other[2])); }
 };
 
-// Three quotients for one reciprocal. Equal channels give equal results.
-GPUIMG_FN Rgb divide(Rgb top, Rgb bottom) {
-    const Rgb others = {bottom[1] * bottom[2], bottom[0] * bottom[2], bottom[0] * bottom[1]};
-    const float inverse = fast::reciprocal(others[0] * bottom[0]);
-    return {top[0] * others[0] * inverse, top[1] * others[1] * inverse, top[2] * others[2] * inverse};
-}
-
-GPUIMG_FN float divide(float top, float bottom) { return top * fast::reciprocal(bottom); }
-
-// Lets one formula serve a colour and a single value.
 template <class F> GPUIMG_FN Rgb each(Rgb color, F f) { return {f(color[0]), f(color[1]), f(color[2])}; }
-template <class F> GPUIMG_FN float each(float value, F f) { return f(value); }
+template <class F> GPUIMG_FN Rgb each(Rgb a, Rgb b, F f) { return {f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2])}; }
+
+// Three reciprocals for one special function: each is its `others` times `shared`. Equal channels stay equal.
+struct Reciprocals {
+    Rgb others;
+    float shared;
+
+    GPUIMG_FN explicit Reciprocals(Rgb x) : others{x[1] * x[2], x[0] * x[2], x[0] * x[1]}, shared(fast::reciprocal(others[0] * x[0])) {}
+};
 
 }  // namespace gpuimg::color

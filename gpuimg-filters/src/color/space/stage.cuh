@@ -2,6 +2,7 @@
 // there is one, and to a signal again. Primaries and channel order are only parameters.
 #pragma once
 #include "color/space/tone.cuh"
+#include "color/space/transfer.cuh"
 #include "gpuimg/pixel.cuh"
 
 namespace gpuimg::color {
@@ -18,12 +19,19 @@ template <class From, class To, bool MAPS_TONES> struct ConvertColor {
         const Rgb source = From::to_light(signal, from_weights);
         Rgb light = COLORS == 1 ? source : change_primaries(source);
         if constexpr (MAPS_TONES) {
-            const float level = is_same<From, Pq> ? signal.greatest() : Pq::to_signal(source.greatest());
-            light = tone_map(light, to_weights, source.greatest(), level);
+            const float greatest = source.greatest();
+            const float level = is_same<From, Pq> ? signal.greatest() : Pq::to_signal({greatest, greatest, greatest}, {})[0];
+            light = tone_map(light, to_weights, To::PEAK, greatest, level);
         }
         const Rgb result = To::to_signal(light, to_weights);
-        GPUIMG_FOR(c, COLORS) out[c] = result[c] * Out::FULL_SCALE;
-        if constexpr (In::CHANNELS > COLORS) out[COLORS] = in[COLORS] * (Out::FULL_SCALE / In::FULL_SCALE);
+        GPUIMG_FOR(c, COLORS) out[c] = to_sample<typename Out::Sample>(result[c]);
+        if constexpr (In::CHANNELS > COLORS) out[COLORS] = Units<typename Out::Sample>::round(in[COLORS] * (Out::FULL_SCALE / In::FULL_SCALE));
+    }
+
+    // Rounds here and not in the chain, since a bounded signal needs no saturating.
+    template <class Sample> static GPUIMG_FN float to_sample(float signal) {
+        using U = Units<Sample>;
+        return U::IS_FLOAT || is_same<To, Linear> ? U::round(signal * U::FULL_SCALE) : fmaf(signal, U::FULL_SCALE, ROUNDER) - ROUNDER;
     }
 
     // Each row sums to 1, so it can weigh differences in place of channels, which keeps grays exact.

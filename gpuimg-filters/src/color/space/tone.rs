@@ -1,5 +1,7 @@
 //! When light is tone mapped, and the curve's parameters. `tone.cuh` applies them.
 
+use std::f64::consts::FRAC_PI_2;
+
 use gpuimg_core::Transfer;
 
 /// Reference white, from ITU-R BT.2408.
@@ -8,6 +10,16 @@ const WHITE_NITS: f64 = 203.0;
 const HDR_DISPLAY_NITS: f64 = 1000.0;
 /// The most that PQ can hold.
 pub(super) const MOST_NITS: f64 = 10_000.0;
+
+// PQ's constants.
+const M1: f64 = 2610.0 / 16384.0;
+const M2: f64 = 2523.0 / 32.0;
+const C1: f64 = 3424.0 / 4096.0;
+const C2: f64 = 2413.0 / 128.0;
+const C3: f64 = 2392.0 / 128.0;
+
+/// `ToneMap::TERMS` in device code.
+const TERMS: usize = 7;
 
 /// Compresses light of up to `peak` nits to at most `ceiling`.
 #[derive(Clone, Copy)]
@@ -33,19 +45,50 @@ impl ToneMap {
         }
     }
 
-    /// The fields of the device's `ToneMap`. In PQ signals, the curve leaves the identity `span` below `peak`,
-    /// and rises by `drop` more to reach `top` there.
-    pub fn parameters(self) -> [f32; 5] {
+    /// The fields of the device's `ToneMap`.
+    ///
+    /// In PQ signals, BT.2390's Hermite spline reduces to `top - span / 3 * left³`, where `left` falls from 1
+    /// at the knee to 0 at the peak. Its light is a polynomial in `left³` to within a millionth of the ceiling,
+    /// which spares the kernel four special functions.
+    pub fn parameters(self) -> [f32; 2 + TERMS] {
         let (peak, top) = (pq_signal(self.peak), pq_signal(self.ceiling));
-        // BT.2390 puts the knee at 1.5 top - 0.5 peak. A source that fits has no knee.
+        // The knee is at 1.5 top - 0.5 peak. A source that fits has none.
         let span = (1.5 * (peak - top)).max(0.0);
-        let inverse_span = if span > 0.0 { span.recip() } else { 0.0 };
-        [peak, inverse_span, span / 3.0, top, WHITE_NITS / self.ceiling].map(|value| value as f32)
+        let slope = if span > 0.0 { -1.0 / span } else { 0.0 };
+        let shoulder = interpolate(|cube| pq_nits(top - span / 3.0 * cube) / WHITE_NITS);
+        let mut fields = [slope, -slope * peak].into_iter().chain(shoulder);
+        std::array::from_fn(|_| fields.next().unwrap_or_default() as f32)
     }
+}
+
+/// The polynomial, highest power first, that meets `function` at Chebyshev's points from 0 to 1, ends included.
+fn interpolate(function: impl Fn(f64) -> f64) -> [f64; TERMS] {
+    let points: [f64; TERMS] =
+        std::array::from_fn(|i| (FRAC_PI_2 * i as f64 / (TERMS - 1) as f64).sin().powi(2));
+    // Newton's divided differences, and then his nested products multiplied out.
+    let mut terms = points.map(function);
+    for order in 1..TERMS {
+        for i in (order..TERMS).rev() {
+            terms[i] = (terms[i] - terms[i - 1]) / (points[i] - points[i - order]);
+        }
+    }
+    for (first, point) in points.into_iter().enumerate().rev() {
+        for i in first..TERMS - 1 {
+            terms[i] -= point * terms[i + 1];
+        }
+    }
+    terms.reverse();
+    terms
 }
 
 /// The inverse EOTF of ITU-R BT.2100.
 fn pq_signal(nits: f64) -> f64 {
-    let t = (nits / MOST_NITS).powf(2610.0 / 16384.0);
-    ((3424.0 / 4096.0 + 2413.0 / 128.0 * t) / (1.0 + 2392.0 / 128.0 * t)).powf(2523.0 / 32.0)
+    let t = (nits / MOST_NITS).powf(M1);
+    ((C1 + C2 * t) / (1.0 + C3 * t)).powf(M2)
+}
+
+/// The EOTF, above black.
+fn pq_nits(signal: f64) -> f64 {
+    let ratio = signal.powf(1.0 / M2);
+    MOST_NITS * ((ratio - C1) / (C2 - C3 * ratio)).powf(1.0 / M1)
 }

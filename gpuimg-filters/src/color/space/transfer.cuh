@@ -7,9 +7,12 @@
 
 namespace gpuimg::color {
 
-constexpr double WHITE_NITS = 203;
+constexpr int WHITE_NITS = 203;
 
-struct Bounded {
+// A signal whose full scale shows NITS.
+template <int NITS> struct Bounded {
+    static constexpr double PEAK = NITS / double(WHITE_NITS);
+
     static GPUIMG_FN float clean(float signal) { return __saturatef(signal); }
 };
 
@@ -23,7 +26,7 @@ struct Linear {
 };
 
 // IEC 61966-2-1. The offsets are derived from the gains, so that white is exact.
-struct Srgb : Bounded {
+struct Srgb : Bounded<WHITE_NITS> {
     static constexpr float GAIN = 1.055f, SLOPE = 12.92f;
 
     static GPUIMG_FN Rgb to_light(Rgb signal, Rgb) {
@@ -42,7 +45,7 @@ struct Srgb : Bounded {
 };
 
 // ITU-R BT.1886, on a display whose black is zero.
-struct Bt1886 : Bounded {
+struct Bt1886 : Bounded<WHITE_NITS> {
     static GPUIMG_FN Rgb to_light(Rgb signal, Rgb) {
         return each(signal, [](float e) { return fast::pow(e, 2.4f); });
     }
@@ -55,48 +58,54 @@ struct Bt1886 : Bounded {
 // ITU-R BT.2100 has E = R^M2, where R = (C1 + C2 t) / (1 + C3 t) and t = (nits / 10000)^M1. R is near 1, so
 // its rounding error would grow 79-fold. These use z = (R - 1) / (R + 1) = tanh(ln(E) / 2 M2) in its place:
 // that keeps its digits, and is so small that two terms of a series save a special function.
-struct Pq : Bounded {
+struct Pq : Bounded<10000> {
     static constexpr double M1 = 2610.0 / 16384, M2 = 2523.0 / 32, C1 = 3424.0 / 4096, C2 = 2413.0 / 128, C3 = 2392.0 / 128;
     // z = (t - 1) / (A + B t)
-    static constexpr float A = (1 + C1) / (1 - C1), B = (C2 + C3) / (1 - C1);
+    static constexpr double A = (1 + C1) / (1 - C1), B = (C2 + C3) / (1 - C1);
     // log2(E) / atanh(z)
     static constexpr double STOPS = 2 * M2 / 0.6931471805599453;
-    static constexpr double PEAK = 10000 / WHITE_NITS;
 
-    template <class T> static GPUIMG_FN T to_light(T signal, Rgb = {}) {
-        const T z = each(signal, [](float e) {
-            // Signals over 21 stops down are black, so saturating there also removes the logarithm of zero.
-            constexpr double DEPTH = 21, X = -DEPTH / STOPS;
-            const float w = __saturatef(fast::log2(e) * float(-1 / DEPTH));
-            return w * fmaf(w * w, float(-X * X * X / 3), float(X));
+    static GPUIMG_FN Rgb to_light(Rgb signal, Rgb) {
+        // Signals over DEPTH stops down are black, so saturating there also removes the logarithm of zero.
+        constexpr double DEPTH = 21, X = -DEPTH / STOPS;
+        const Rgb depth = each(signal, [](float e) { return __saturatef(fast::log2(e) * float(-1 / DEPTH)); });
+        // t = (1 + A z) / (1 - B z), where z = tanh(x) = 3 x / (3 + x^2) and x = X depth.
+        const auto side = [&](double factor) {
+            return each(depth, [=](float d) { return fmaf(d, float(3 * factor / X), fmaf(d, d, float(3 / (X * X)))); });
+        };
+        const Reciprocals bottom(side(-B));
+        return each(side(A), bottom.others, [&](float top, float others) {
+            constexpr float LOG2_PEAK = 5.622376462f;
+            return fast::exp2(fmaf(fast::log2(__saturatef(top * others * bottom.shared)), float(1 / M1), LOG2_PEAK));
         });
-        const T t = divide(each(z, [](float z) { return __saturatef(fmaf(z, A, 1)); }), each(z, [](float z) { return fmaf(z, -B, 1); }));
-        return each(t, [](float t) { return fast::pow(t, float(1 / M1)) * float(PEAK); });
     }
 
-    template <class T> static GPUIMG_FN T to_signal(T light, Rgb = {}) {
-        const T t = each(light, [](float l) { return fast::pow(__saturatef(l * float(1 / PEAK)), float(M1)); });
-        const T z = divide(each(t, [](float t) { return t - 1; }), each(t, [](float t) { return fmaf(t, B, A); }));
-        return each(z, [](float z) { return fast::exp2(z * fmaf(z * z, float(STOPS / 3), float(STOPS))); });
+    static GPUIMG_FN Rgb to_signal(Rgb light, Rgb) {
+        // -z = (A + B) / B^2 / (t + A / B) - 1 / B
+        const Reciprocals bottom(each(light, [](float l) { return fast::pow(__saturatef(l * float(1 / PEAK)), float(M1)) + float(A / B); }));
+        return each(bottom.others, [&](float others) {
+            const float z = -__saturatef(fmaf(others, bottom.shared * float((A + B) / (B * B)), float(-1 / B)));
+            return fast::exp2(z * fmaf(z * z, float(STOPS / 3), float(STOPS)));
+        });
     }
 };
 
 // ITU-R BT.2100, with its OOTF for a display of 1000 nits whose black is zero.
-struct Hlg : Bounded {
+struct Hlg : Bounded<1000> {
     static constexpr double A = 0.17883277, B = 0.28466892, C = 0.55991073, A_LN2 = A * 0.6931471805599453;
-    static constexpr float GAMMA = 1.2f, PEAK = 1000 / WHITE_NITS;
+    static constexpr float GAMMA = 1.2f;
 
     static GPUIMG_FN Rgb to_light(Rgb signal, Rgb weights) {
         const Rgb scene = each(signal, [](float e) {
             const float bright = fmaf(fast::exp2(fmaf(e, float(1 / A_LN2), float(-C / A_LN2))), 1 / 12.0f, float(B / 12));
             return e <= 0.5f ? e * e * (1 / 3.0f) : bright;
         });
-        const float gain = PEAK * fast::pow(scene.dot(weights), GAMMA - 1);
+        const float gain = float(PEAK) * fast::pow(scene.dot(weights), GAMMA - 1);
         return each(scene, [=](float s) { return s * gain; });
     }
 
     static GPUIMG_FN Rgb to_signal(Rgb light, Rgb weights) {
-        const Rgb shown = each(light, [](float l) { return __saturatef(l * (1 / PEAK)); });
+        const Rgb shown = each(light, [](float l) { return __saturatef(l * float(1 / PEAK)); });
         // The floor keeps the gain of black finite.
         const float gain = fast::pow(fmaxf(shown.dot(weights), 1e-30f), 1 / GAMMA - 1);
         return each(shown, [=](float l) {
