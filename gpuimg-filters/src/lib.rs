@@ -28,3 +28,8 @@ pub use crate::window::Window;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+/// Runs the examples of the manual's page on colour as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/colour.md")]
+struct ColourManual;

@@ -19,7 +19,7 @@ template <class From, class To, bool MAPS_TONES> struct ConvertColor {
         const Rgb source = From::to_light(signal, from_weights);
         Rgb light = COLORS == 1 ? source : change_primaries(source);
         if constexpr (MAPS_TONES) {
-            const float greatest = source.greatest();
+            const float greatest = is_same<From, Linear> ? fmaxf(source.greatest(), 0) : source.greatest();
             const float level = is_same<From, Pq> ? signal.greatest() : Pq::to_signal({greatest, greatest, greatest}, {})[0];
             light = tone_map(light, to_weights, To::PEAK, greatest, level);
         }

@@ -20,15 +20,17 @@ struct ToneMap {
         return fminf(light, sum);
     }
 
-    // `light` is in the output's primaries. `greatest` is the input's greatest channel, and `level` its PQ signal.
+    // `light` is in the output's primaries. `greatest` is the input's greatest channel, at least 0, and `level` its
+    // PQ signal. Negative luminance gives negative light, which encodes as black.
     GPUIMG_FN Rgb operator()(Rgb light, Rgb weights, float ceiling, float greatest, float level) const {
-        const float luminance = fmaxf(light.dot(weights), 0), white = fmaxf(-light.least(), 0);
+        const float luminance = light.dot(weights), white = fmaxf(-light.least(), 0);
+        const Rgb lifted = each(light, [=](float l) { return l + white; });
         // The gain is the curve's, times what undoes the luminance of the added white, and at most what
         // brings a channel to the ceiling. As one fraction it costs one reciprocal.
         const float wanted = curve(greatest, level) * luminance;
-        const float limit = wanted * (1 / ceiling) * (light.greatest() + white);
+        const float limit = wanted * (1 / ceiling) * lifted.greatest();
         const float gain = wanted * fast::reciprocal(fmaxf(fmaf(greatest, luminance + white, 1e-30f), limit));
-        return each(light, [=](float l) { return (l + white) * gain; });
+        return each(lifted, [=](float l) { return l * gain; });
     }
 };
 

@@ -33,6 +33,7 @@ fn any_peak_matches_the_reference() -> Result<()> {
         let mut signals = codes(10, rng);
         if from == LINEAR_2020 {
             signals.iter_mut().flatten().for_each(|light| *light = 64.0 * *light - 2.0);
+            signals.extend([[-1.0, -2.0, -3.0], [0.1, -1.0, 0.0], [1e6, 1e5, 1e3]]);
         }
         ensure_accurate(&signals, from, to, Some(peak))
     })
