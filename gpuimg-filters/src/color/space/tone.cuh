@@ -23,7 +23,7 @@ struct ToneMap {
     // `light` is in the output's primaries. `greatest` is the input's greatest channel, at least 0, and `level` its
     // PQ signal. Negative luminance gives negative light, which encodes as black.
     GPUIMG_FN Rgb operator()(Rgb light, Rgb weights, float ceiling, float greatest, float level) const {
-        const float luminance = light.dot(weights), white = fmaxf(-light.least(), 0);
+        const float luminance = light.dot(weights), white = light.deficit();
         const Rgb lifted = each(light, [=](float l) { return l + white; });
         // The gain is the curve's, times what undoes the luminance of the added white, and at most what
         // brings a channel to the ceiling. As one fraction it costs one reciprocal.
