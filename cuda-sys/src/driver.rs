@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_int, c_uchar, c_uint, c_void};
 use std::ptr;
 
+use crate::texture::{CUDA_RESOURCE_DESC, CUDA_RESOURCE_VIEW_DESC, CUDA_TEXTURE_DESC, CUtexObject};
 use crate::{LoadError, function_table, library};
 
 /// A GPU.
@@ -249,6 +250,7 @@ function_table! {
         fn cuMemcpyHtoDAsync as cuMemcpyHtoDAsync_v2(
             dst: CUdeviceptr, src: *const c_void, bytes: usize, stream: CUstream,
         ) -> CUresult;
+        fn cuMemcpyDtoH as cuMemcpyDtoH_v2(dst: *mut c_void, src: CUdeviceptr, bytes: usize) -> CUresult;
         fn cuMemcpyDtoHAsync as cuMemcpyDtoHAsync_v2(
             dst: *mut c_void, src: CUdeviceptr, bytes: usize, stream: CUstream,
         ) -> CUresult;
@@ -275,9 +277,19 @@ function_table! {
         // CUDA 13's header maps this name to `_v2`, which a 12.0 driver lacks.
         fn cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent) -> CUresult;
 
+        fn cuTexObjectCreate(
+            texture: *mut CUtexObject, resource: *const CUDA_RESOURCE_DESC,
+            description: *const CUDA_TEXTURE_DESC, view: *const CUDA_RESOURCE_VIEW_DESC,
+        ) -> CUresult;
+        fn cuTexObjectDestroy(texture: CUtexObject) -> CUresult;
+
         fn cuModuleLoadData(module: *mut CUmodule, image: *const c_void) -> CUresult;
         fn cuModuleUnload(module: CUmodule) -> CUresult;
         fn cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char) -> CUresult;
+        fn cuModuleGetGlobal as cuModuleGetGlobal_v2(
+            address: *mut CUdeviceptr, bytes: *mut usize, module: CUmodule, name: *const c_char,
+        ) -> CUresult;
+        fn cuFuncGetModule(module: *mut CUmodule, function: CUfunction) -> CUresult;
         fn cuFuncGetAttribute(value: *mut c_int, attribute: c_uint, function: CUfunction) -> CUresult;
         fn cuFuncSetAttribute(function: CUfunction, attribute: c_uint, value: c_int) -> CUresult;
         fn cuLaunchKernel(

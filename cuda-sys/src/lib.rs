@@ -25,6 +25,7 @@ pub mod library;
 pub mod nvrtc;
 pub mod runtime;
 mod table;
+pub mod texture;
 
 pub use error::LoadError;
 pub use table::Binding;

@@ -39,12 +39,16 @@ function_table! {
             header_count: c_int, headers: *const *const c_char, header_names: *const *const c_char,
         ) -> nvrtcResult;
         fn nvrtcDestroyProgram(program: *mut nvrtcProgram) -> nvrtcResult;
+        fn nvrtcAddNameExpression(program: nvrtcProgram, expression: *const c_char) -> nvrtcResult;
         fn nvrtcCompileProgram(
             program: nvrtcProgram, option_count: c_int, options: *const *const c_char,
         ) -> nvrtcResult;
 
         fn nvrtcGetProgramLogSize(program: nvrtcProgram, bytes: *mut usize) -> nvrtcResult;
         fn nvrtcGetProgramLog(program: nvrtcProgram, log: *mut c_char) -> nvrtcResult;
+        fn nvrtcGetLoweredName(
+            program: nvrtcProgram, expression: *const c_char, symbol: *mut *const c_char,
+        ) -> nvrtcResult;
         fn nvrtcGetCUBINSize(program: nvrtcProgram, bytes: *mut usize) -> nvrtcResult;
         fn nvrtcGetCUBIN(program: nvrtcProgram, cubin: *mut c_char) -> nvrtcResult;
         fn nvrtcGetPTXSize(program: nvrtcProgram, bytes: *mut usize) -> nvrtcResult;

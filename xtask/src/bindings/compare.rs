@@ -119,7 +119,8 @@ impl Sides<'_> {
 
         let theirs = self.theirs.structs.get(&tag).context(ABSENT)?;
         same("the repr", &ours.repr, &theirs.repr)?;
-        match (&ours.shape, &theirs.shape) {
+        let shape = &ours.shape;
+        match (shape, &theirs.shape) {
             (Shape::Opaque, Shape::Opaque) => Ok(()),
             (Shape::Record(ours), Shape::Record(theirs)) => {
                 for ((our_name, our_type), (their_name, their_type)) in ours.iter().zip(theirs) {
@@ -127,29 +128,73 @@ impl Sides<'_> {
                     self.check_type(our_name, our_type, their_type)?;
                 }
                 same("the number of fields", ours.len(), theirs.len())?;
-                self.check_layout(&tag, ours)
+                self.check_layout(&tag, shape)
             }
-            _ => bail!("it is opaque on one side only"),
+            // A union may leave out members, so long as it keeps its size.
+            (Shape::Union(ours), Shape::Union(theirs)) => {
+                for (name, our_type) in ours {
+                    let (_, their_type) = theirs.iter().find(|(theirs, _)| theirs == name).context(ABSENT)?;
+                    self.check_type(name, our_type, their_type)?;
+                }
+                self.check_layout(&tag, shape)
+            }
+            _ => bail!("it is opaque, or a union, on one side only"),
         }
     }
 
-    /// Lays out our fields by the rules of `repr(C)`, and compares with what clang measured.
-    fn check_layout(&self, tag: &str, fields: &[(String, Type)]) -> Result<()> {
+    /// Compares our layout with what clang measured.
+    fn check_layout(&self, tag: &str, shape: &Shape) -> Result<()> {
         let check = |label: String, ours: usize| {
             let theirs =
                 self.theirs.layouts.get(&label).with_context(|| format!("bindgen gave no `{label}`"))?;
             same(&label, ours as u64, *theirs)
         };
-        let mut layout = Layout::new::<()>();
-        for (name, ty) in fields {
-            let field = layout_of(&self.ours.resolve(ty, &|_| false));
-            let (extended, offset) =
-                layout.extend(field.with_context(|| format!("the size of {name} is unknown"))?)?;
+        let (layout, offsets) = self.lay_out(shape)?;
+        for (name, offset) in offsets {
             check(format!("Offset of field: {tag}::{name}"), offset)?;
+        }
+        check(format!("Size of {tag}"), layout.size())?;
+        check(format!("Alignment of {tag}"), layout.align())
+    }
+
+    /// One of our types and the offsets of its fields, by the rules of `repr(C)`.
+    fn lay_out<'a>(&self, shape: &'a Shape) -> Result<(Layout, Vec<(&'a str, usize)>)> {
+        let (Shape::Record(fields) | Shape::Union(fields)) = shape else { bail!("it has no fields") };
+        let (mut layout, mut offsets) = (Layout::new::<()>(), Vec::new());
+        for (name, ty) in fields {
+            let field = self.layout_of(ty).with_context(|| format!("the size of {name} is unknown"))?;
+            let (extended, offset) = match shape {
+                Shape::Union(_) => (
+                    Layout::from_size_align(
+                        layout.size().max(field.size()),
+                        layout.align().max(field.align()),
+                    )?,
+                    0,
+                ),
+                _ => layout.extend(field)?,
+            };
+            offsets.push((name.as_str(), offset));
             layout = extended;
         }
-        check(format!("Size of {tag}"), layout.pad_to_align().size())?;
-        check(format!("Alignment of {tag}"), layout.align())
+        Ok((layout.pad_to_align(), offsets))
+    }
+
+    fn layout_of(&self, ty: &Type) -> Option<Layout> {
+        match self.ours.resolve(ty, &|_| false) {
+            Type::Pointer { .. } => Some(Layout::new::<*const u8>()),
+            Type::Named(name) => match name.as_str() {
+                "u8" | "i8" | "c_char" => Some(Layout::new::<u8>()),
+                "u32" | "i32" | "f32" => Some(Layout::new::<u32>()),
+                "u64" | "i64" | "f64" => Some(Layout::new::<u64>()),
+                "usize" => Some(Layout::new::<usize>()),
+                _ => Some(self.lay_out(&self.ours.structs.get(&name)?.shape).ok()?.0),
+            },
+            Type::Array(of, length) => {
+                let element = self.layout_of(&of)?;
+                Layout::from_size_align(element.size() * length as usize, element.align()).ok()
+            }
+            Type::Unsupported => None,
+        }
     }
 }
 
@@ -170,18 +215,4 @@ fn c_name(name: &str) -> Result<String> {
         Some(("cudaError_t", code)) => format!("cudaError{}", code.to_upper_camel_case()),
         Some((owner, _)) => bail!("add the prefix of {owner}'s constants to {}", file!()),
     })
-}
-
-fn layout_of(ty: &Type) -> Option<Layout> {
-    match ty {
-        Type::Pointer { .. } => Some(Layout::new::<*const u8>()),
-        Type::Named(name) => match name.as_str() {
-            "u8" | "i8" | "c_char" => Some(Layout::new::<u8>()),
-            "u32" | "i32" | "f32" => Some(Layout::new::<u32>()),
-            "u64" | "i64" | "f64" => Some(Layout::new::<u64>()),
-            "usize" => Some(Layout::new::<usize>()),
-            _ => None,
-        },
-        Type::Unsupported => None,
-    }
 }

@@ -14,7 +14,8 @@ pub enum Type {
         mutable: bool,
         to: Box<Type>,
     },
-    /// An array, a callback or the like. No table has one, so it never compares equal.
+    Array(Box<Type>, u64),
+    /// A callback or the like. No table has one, so it never compares equal.
     Unsupported,
 }
 
@@ -41,6 +42,7 @@ pub enum Shape {
     Opaque,
     Newtype(Type),
     Record(Vec<(String, Type)>),
+    Union(Vec<(String, Type)>),
 }
 
 #[derive(Default)]
@@ -77,6 +79,10 @@ impl Declarations {
             }
             Item::Struct(definition) => {
                 self.structs.insert(definition.ident.to_string(), Struct::from(definition));
+            }
+            Item::Union(union) => {
+                let shape = Shape::Union(members(&union.fields.named));
+                self.structs.insert(union.ident.to_string(), Struct { repr: repr(&union.attrs), shape });
             }
             Item::Const(constant) => {
                 self.add_constant(constant.ident.to_string(), &constant.ty, &constant.expr)
@@ -126,6 +132,7 @@ impl Declarations {
             Type::Pointer { mutable, to } => {
                 Type::Pointer { mutable: *mutable, to: self.resolve(to, keep).into() }
             }
+            Type::Array(of, length) => Type::Array(self.resolve(of, keep).into(), *length),
             Type::Unsupported => Type::Unsupported,
         }
     }
@@ -138,6 +145,7 @@ impl Type {
             Self::Named(name) => Some(name.clone()),
             Self::Pointer { mutable: true, to } => Some(format!("*mut {}", to.spelling()?)),
             Self::Pointer { mutable: false, to } => Some(format!("*const {}", to.spelling()?)),
+            Self::Array(of, length) => Some(format!("[{}; {length}]", of.spelling()?)),
             Self::Unsupported => None,
         }
     }
@@ -154,6 +162,8 @@ impl From<&syn::Type> for Type {
                 mutable: matches!(pointer.mutability, syn::PointerMutability::Mut(_)),
                 to: Self::from(&*pointer.elem).into(),
             },
+            syn::Type::Array(array) => integer(&array.len)
+                .map_or(Self::Unsupported, |length| Self::Array(Self::from(&*array.elem).into(), length)),
             _ => Self::Unsupported,
         }
     }
@@ -161,22 +171,27 @@ impl From<&syn::Type> for Type {
 
 impl From<&syn::ItemStruct> for Struct {
     fn from(definition: &syn::ItemStruct) -> Self {
-        let lists = definition.attrs.iter().filter_map(|attribute| attribute.meta.require_list().ok());
-        let repr = lists.filter(|list| list.path.is_ident("repr")).map(|list| list.tokens.to_string());
         let fields = Vec::from_iter(&definition.fields);
         let shape = match (&definition.fields, fields.as_slice()) {
             (Fields::Unnamed(_), [only]) => Shape::Newtype(Type::from(&only.ty)),
             (_, [syn::Field { ty: syn::Type::Array(array), .. }]) if integer(&array.len) == Some(0) => {
                 Shape::Opaque
             }
-            _ => {
-                let name =
-                    |field: &syn::Field| field.ident.as_ref().map(ToString::to_string).unwrap_or_default();
-                Shape::Record(fields.iter().map(|field| (name(field), Type::from(&field.ty))).collect())
-            }
+            _ => Shape::Record(members(&definition.fields)),
         };
-        Self { repr: Vec::from_iter(repr).join(", "), shape }
+        Self { repr: repr(&definition.attrs), shape }
     }
+}
+
+fn repr(attributes: &[syn::Attribute]) -> String {
+    let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    let reprs = lists.filter(|list| list.path.is_ident("repr")).map(|list| list.tokens.to_string());
+    Vec::from_iter(reprs).join(", ")
+}
+
+fn members<'a>(fields: impl IntoIterator<Item = &'a syn::Field>) -> Vec<(String, Type)> {
+    let name = |field: &syn::Field| field.ident.as_ref().map(ToString::to_string).unwrap_or_default();
+    fields.into_iter().map(|field| (name(field), Type::from(&field.ty))).collect()
 }
 
 impl Signature {

@@ -13,10 +13,11 @@ use super::declarations::Declarations;
 pub type Module<'a> = (&'a str, &'a str, &'a [Binding]);
 
 const CRATE_ROOT: &str = include_str!("../../../cuda-sys/src/lib.rs");
-const MODULES: [Module; 3] = [
+const MODULES: [Module; 4] = [
     ("driver", include_str!("../../../cuda-sys/src/driver.rs"), Driver::BINDINGS),
     ("runtime", include_str!("../../../cuda-sys/src/runtime.rs"), Runtime::BINDINGS),
     ("nvrtc", include_str!("../../../cuda-sys/src/nvrtc.rs"), Nvrtc::BINDINGS),
+    ("texture", include_str!("../../../cuda-sys/src/texture.rs"), &[]),
 ];
 const MODULES_WITHOUT_BINDINGS: [&str; 3] = ["error", "library", "table"];
 
@@ -41,12 +42,13 @@ pub fn parse(crate_root: &str, modules: &[Module]) -> Result<Handwritten> {
     }
 
     let mut items = Vec::new();
-    for (name, source, _) in modules {
+    for (name, source, bindings) in modules {
         let module = syn::parse_file(source)?.items;
         ensure!(
-            module.iter().all(is_understood) && module.iter().filter(|item| is_table(item)).count() == 1,
-            "cuda_sys::{name} can be checked only if it holds one `function_table!` and otherwise only \
-             imports, aliases, structs, constants and methods"
+            module.iter().all(is_understood)
+                && module.iter().filter(|item| is_table(item)).count() == usize::from(!bindings.is_empty()),
+            "cuda_sys::{name} can be checked only if it holds its listed `function_table!` and otherwise only \
+             imports, aliases, structs, unions, constants and methods"
         );
         items.extend(module);
     }
@@ -56,7 +58,7 @@ pub fn parse(crate_root: &str, modules: &[Module]) -> Result<Handwritten> {
 
 fn is_understood(item: &Item) -> bool {
     match item {
-        Item::Use(_) | Item::Type(_) | Item::Struct(_) | Item::Const(_) => true,
+        Item::Use(_) | Item::Type(_) | Item::Struct(_) | Item::Union(_) | Item::Const(_) => true,
         Item::Impl(block) => {
             block.items.iter().all(|item| matches!(item, ImplItem::Const(_) | ImplItem::Fn(_)))
         }

@@ -18,6 +18,13 @@ const INDIRECT_HEADER: &str = "crt/host_defines.h";
 const CURE: &str = "run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-crt` (for CUDA 12: \
                     nvidia-cuda-nvrtc-cu12 nvidia-cuda-runtime-cu12 nvidia-cuda-nvcc-cu12), or pass --include";
 
+/// bindgen's names for types that have none in C, and ours. An inner type comes before its outer one.
+const UNNAMED_TYPES: [(&str, &str); 3] = [
+    ("CUDA_RESOURCE_DESC_st__bindgen_ty_1__bindgen_ty_4", "CUDA_RESOURCE_PITCH2D"),
+    ("CUDA_RESOURCE_DESC_st__bindgen_ty_1__bindgen_ty_5", "CUDA_RESOURCE_RESERVED"),
+    ("CUDA_RESOURCE_DESC_st__bindgen_ty_1", "CUDA_RESOURCE"),
+];
+
 pub struct Headers {
     /// `CUDA_VERSION`: 12090 for 12.9.
     pub version: u64,
@@ -72,5 +79,7 @@ fn translate(source: &str, include: &[PathBuf]) -> Result<Declarations> {
             anyhow!("bindgen failed. It needs libclang: install libclang-dev, or set LIBCLANG_PATH")
         })?
         .context("clang cannot parse the CUDA headers")?;
-    Ok(Declarations::from_items(&syn::parse_file(&generated.to_string())?.items))
+    let text =
+        UNNAMED_TYPES.iter().fold(generated.to_string(), |text, (theirs, ours)| text.replace(theirs, ours));
+    Ok(Declarations::from_items(&syn::parse_file(&text)?.items))
 }
