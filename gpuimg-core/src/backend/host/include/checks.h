@@ -10,6 +10,11 @@
 namespace gpuimg_host {
 
 GPUIMG_UNCHECKED inline void check(Word address, Word bytes, bool writes) {
+#ifdef GPUIMG_EXTERN_SHARED
+    // Only as much of the array as the launch asked for is allowed.
+    const Word offset = address - Word(gpuimg_extern_shared);
+    if (offset < GPUIMG_EXTERN_SHARED) address = Word(context->dynamic_shared) + offset;
+#endif
     const bool in_context = address - Word(context) < sizeof(Context) && !writes;
     if (!in_context) context->check_access(context, address, bytes, writes);
 }

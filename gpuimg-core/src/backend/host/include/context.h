@@ -1,9 +1,6 @@
 // What the host device shares with a kernel. `abi.rs` is the other side of each type here.
 #pragma once
-
-struct uint3 {
-    unsigned x, y, z;
-};
+#include "vectors.h"
 
 namespace gpuimg_host {
 
