@@ -39,18 +39,22 @@ impl Border {
     /// [`Error::Unrepresentable`](crate::Error::Unrepresentable) if a constant does not fit the format.
     pub fn to_arg(self, format: Format) -> Result<BorderArg> {
         let mut constant = [0; 4];
-        let mode = match self {
+        if let Self::Constant(values) = self {
+            for (bits, value) in constant.iter_mut().zip(values).take(format.channels()) {
+                *bits = format.sample().encode(value)?;
+            }
+        }
+        Ok(BorderArg { mode: self.mode(), constant })
+    }
+
+    /// `gpuimg::Border::Mode` in device code.
+    pub(crate) const fn mode(self) -> u32 {
+        match self {
             Self::Replicate => 0,
             Self::Reflect => 1,
             Self::Reflect101 => 2,
             Self::Wrap => 3,
-            Self::Constant(values) => {
-                for (bits, value) in constant.iter_mut().zip(values).take(format.channels()) {
-                    *bits = format.sample().encode(value)?;
-                }
-                4
-            }
-        };
-        Ok(BorderArg { mode, constant })
+            Self::Constant(_) => 4,
+        }
     }
 }

@@ -24,6 +24,7 @@ pub mod kernel;
 mod memory;
 mod options;
 mod stream;
+mod texture;
 mod threads;
 mod transfer;
 
@@ -36,3 +37,4 @@ pub use crate::format::{Dynamic, Format, Pixel, Sample};
 pub use crate::image::{Image, Layout, PinnedImage, Rect, View, ViewMut};
 pub use crate::options::{DeviceOptions, Selector};
 pub use crate::stream::{Event, Stream};
+pub use crate::texture::{AddressMode, Sampling, Texels, Texture, TextureFilter};

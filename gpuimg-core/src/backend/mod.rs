@@ -3,6 +3,7 @@
 mod cuda;
 mod host;
 
+use std::ffi::CStr;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ pub(crate) use self::cuda::Cuda;
 pub(crate) use self::host::Host;
 use crate::kernel::{Compiler, LaunchShape};
 use crate::memory::Span;
-use crate::{DeviceInfo, Error, Result};
+use crate::{DeviceInfo, Error, Layout, Result, Sampling};
 
 /// Where memory lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,9 @@ pub(crate) struct RawEvent(pub usize);
 /// A loaded kernel. It lives as long as its backend.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RawKernel(pub usize);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RawTexture(pub u64);
 
 /// A copy between two spans of one shape.
 #[derive(Clone, Copy, Debug)]
@@ -92,10 +96,20 @@ pub(crate) trait Backend: Send + Sync {
     /// As `copy`, for `bytes` of device memory.
     unsafe fn set_bytes(&self, stream: RawStream, address: u64, bytes: usize, value: u8) -> Result<()>;
 
+    /// A texture object over `layout` at `address`. The memory is not touched until a kernel uses it.
+    fn create_texture(&self, address: u64, layout: Layout, sampling: Sampling) -> Result<RawTexture>;
+    /// No queued work may use it.
+    fn destroy_texture(&self, texture: RawTexture);
+
     fn compiler(&self) -> Result<&dyn Compiler>;
     /// # Safety
     /// `binary` is the intact output of a compiler for this backend.
     unsafe fn load(&self, binary: &[u8], entry: &str) -> Result<RawKernel>;
+    /// Copies out a variable that was compiled with `kernel`.
+    ///
+    /// # Safety
+    /// The variable is as long as `into`, and nothing writes it.
+    unsafe fn read_global(&self, kernel: RawKernel, name: &CStr, into: &mut [u8]) -> Result<()>;
     /// # Safety
     /// The parameters match the kernel's, and it touches only its grants, which are valid as for `copy`.
     unsafe fn launch(&self, stream: RawStream, launch: &Launch<'_>) -> Result<()>;

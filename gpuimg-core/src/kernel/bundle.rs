@@ -8,7 +8,7 @@ use super::{Arch, Nvrtc, Source};
 use crate::{Error, Result};
 
 /// Sealed in, so that a bundle of another layout fails its checksum.
-const LABEL: &[u8] = b"gpuimg bundle 1";
+const LABEL: &[u8] = b"gpuimg bundle 2";
 
 /// Machine code for chosen sources and architectures. It serves only the exact sources that it was built
 /// from, so rebuild it with each version of gpuimg. It is executable code: load only bundles you trust.

@@ -3,10 +3,12 @@
 use bytemuck::{Pod, Zeroable};
 use smallvec::SmallVec;
 
+use super::signature::{Given, RustType};
 use super::{Arch, Kernel, Scratch};
 use crate::backend::Launch;
 use crate::stream::{Access, Fencing};
-use crate::{Error, Layout, Result, Stream, View, ViewMut};
+use crate::texture::TextureArg;
+use crate::{Error, Format, Result, Stream, Texels, Texture, View, ViewMut};
 
 const MOST_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 const MOST_BLOCK: [u32; 3] = [1024, 1024, 64];
@@ -19,7 +21,7 @@ pub struct LaunchShape {
     pub grid: [u32; 3],
     /// Threads of a block along x, y and z.
     pub block: [u32; 3],
-    /// Dynamic shared memory for each block: `gpuimg::dynamic_shared` in device code.
+    /// Dynamic shared memory for each block: `extern __shared__` or `gpuimg::dynamic_shared` in device code.
     pub shared_bytes: u32,
 }
 
@@ -32,6 +34,18 @@ impl LaunchShape {
         let grid =
             [columns, rows.div_ceil(layers), layers].map(|blocks| blocks.try_into().unwrap_or(u32::MAX));
         Self { grid, block: [block[0], block[1], 1], shared_bytes: 0 }
+    }
+
+    /// Enough blocks for one thread at each of `width` by `height` pixels, and some threads to spare.
+    pub fn covering(width: usize, height: usize, block: [u32; 2]) -> Self {
+        let blocks = |pixels: usize, threads: u32| {
+            pixels.div_ceil(threads.max(1) as usize).try_into().unwrap_or(u32::MAX)
+        };
+        Self {
+            grid: [blocks(width, block[0]), blocks(height, block[1]), 1],
+            block: [block[0], block[1], 1],
+            shared_bytes: 0,
+        }
     }
 
     /// The same shape with dynamic shared memory.
@@ -62,7 +76,7 @@ impl LaunchShape {
 /// A view as a kernel sees it: `gpuimg::Plane`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Plane {
+pub(crate) struct Plane {
     address: u64,
     pitch: u32,
     width: u32,
@@ -70,26 +84,37 @@ struct Plane {
     lookahead: u32,
 }
 
-/// One argument of [`Stream::launch`].
+impl Plane {
+    pub fn new<P>(view: View<'_, P>) -> Self {
+        let layout = view.layout();
+        let lookahead = view.device().info().arch.lookahead_bytes() / layout.row_bytes();
+        let [pitch, width, height, lookahead] =
+            [layout.pitch(), layout.width(), layout.height(), lookahead].map(|value| value as u32);
+        Self { address: view.address(), pitch, width, height, lookahead }
+    }
+}
+
+/// One argument of [`Stream::launch`] or [`UserKernel::launch`](super::UserKernel::launch).
 pub struct Arg<'a>(Kind<'a>);
 
 enum Kind<'a> {
-    View(Plane, Access<'a>),
+    View(Plane, Format, Access<'a>),
+    Texture(&'a TextureArg, [Access<'a>; 2]),
     Scratch(Access<'a>),
-    Value(&'a [u8]),
+    Value(&'a [u8], RustType),
 }
 
 impl<'a> Arg<'a> {
-    /// A view that the kernel only reads, as a `gpuimg::Plane`.
+    /// A view that the kernel only reads, as a `gpuimg::Plane` or `gpuimg::View<const T>`.
     pub fn read<P: 'a>(view: impl Into<View<'a, P>>) -> Self {
         let view = view.into();
-        Self::view(*view.layout(), view.read())
+        Self(Kind::View(Plane::new(view), view.format(), view.read()))
     }
 
-    /// A view that the kernel may read and write, as a `gpuimg::Plane`.
+    /// A view that the kernel may read and write, as a `gpuimg::Plane` or `gpuimg::View<T>`.
     pub fn write<P: 'a>(view: impl Into<ViewMut<'a, P>>) -> Self {
         let view = view.into();
-        Self::view(*view.layout(), view.write())
+        Self(Kind::View(Plane::new(view.view()), view.format(), view.write()))
     }
 
     /// Scratch that the kernel may read and write, as a pointer to its start.
@@ -99,17 +124,30 @@ impl<'a> Arg<'a> {
 
     /// A value, passed as its bytes.
     pub fn value<T: Pod>(value: &'a T) -> Self {
-        Self(Kind::Value(bytemuck::bytes_of(value)))
+        Self(Kind::Value(bytemuck::bytes_of(value), RustType::of::<T>()))
     }
 
-    fn view(layout: Layout, access: Access<'a>) -> Self {
-        let lookahead = access.memory.device.info().arch.lookahead_bytes() / layout.row_bytes();
-        let [pitch, width, height, lookahead] =
-            [layout.pitch(), layout.width(), layout.height(), lookahead].map(|value| value as u32);
-        Self(Kind::View(
-            Plane { address: access.grant.span.address, pitch, width, height, lookahead },
-            access,
-        ))
+    /// A `bool`.
+    pub fn flag(value: bool) -> Self {
+        Self(Kind::Value(if value { &[1] } else { &[0] }, RustType::of::<bool>()))
+    }
+
+    /// A texture, as a `gpuimg::Texture`: what `cudaTextureObject_t` means in a [`UserCode`](super::UserCode).
+    pub fn texture(texture: &'a Texture<impl Texels>) -> Self {
+        let (texture, uses) = texture.read();
+        Self(Kind::Texture(texture, uses))
+    }
+
+    pub(super) fn given(&self) -> Given {
+        match self.0 {
+            Kind::View(plane, format, access) => {
+                let alignment = 1 << (plane.address | u64::from(plane.pitch)).trailing_zeros();
+                Given::View { format, writes: access.grant.writes, alignment }
+            }
+            Kind::Texture(..) => Given::Texture,
+            Kind::Scratch(_) => Given::Scratch,
+            Kind::Value(_, given) => Given::Value(given),
+        }
     }
 }
 
@@ -129,12 +167,16 @@ impl Stream {
         let mut accesses: SmallVec<[Access<'_>; 8]> = SmallVec::new();
         for Arg(kind) in args {
             match kind {
-                Kind::Value(bytes) => parameters.push(bytes),
+                Kind::Texture(texture, uses) => {
+                    parameters.push(bytemuck::bytes_of(*texture));
+                    accesses.extend_from_slice(uses);
+                }
+                Kind::Value(bytes, _) => parameters.push(bytes),
                 Kind::Scratch(access) => {
                     parameters.push(bytemuck::bytes_of(&access.grant.span.address));
                     accesses.push(*access);
                 }
-                Kind::View(plane, access) => {
+                Kind::View(plane, _, access) => {
                     parameters.push(bytemuck::bytes_of(plane));
                     accesses.push(*access);
                 }

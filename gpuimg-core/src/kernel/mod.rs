@@ -1,6 +1,7 @@
 //! Kernels: CUDA C++ source, compiled on first use for either device, cached, and launched on views.
 //!
-//! This is the layer that operations are built on, in `gpuimg-filters` or in your own crate.
+//! This is the layer that operations are built on, in `gpuimg-filters` or in your own crate. For a kernel of
+//! your own, start with [`UserCode`] and [`UserKernel`], which check its arguments.
 //!
 //! ```
 //! use gpuimg_core::kernel::{Arg, LaunchShape, Source};
@@ -22,12 +23,16 @@
 mod arch;
 mod bundle;
 mod cache;
+mod code;
 mod launch;
 mod nvrtc;
 mod registry;
 mod scratch;
 mod seal;
+mod signature;
 mod source;
+pub(crate) mod text;
+mod user;
 
 use std::fmt;
 use std::hash::Hash;
@@ -35,12 +40,16 @@ use std::sync::Arc;
 
 pub use self::arch::Arch;
 pub use self::bundle::{Bundle, Resources};
+pub use self::code::UserCode;
+pub(crate) use self::launch::Plane;
 pub use self::launch::{Arg, LaunchShape};
 pub use self::nvrtc::Nvrtc;
 pub(crate) use self::nvrtc::NvrtcTarget;
 pub(crate) use self::registry::Registry;
 pub use self::scratch::Scratch;
 pub use self::source::Source;
+pub(crate) use self::source::is_in_prelude;
+pub use self::user::UserKernel;
 use crate::Result;
 use crate::backend::{Backend, RawKernel};
 

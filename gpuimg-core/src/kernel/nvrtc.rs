@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::path::PathBuf;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use cuda_sys::nvrtc::{Nvrtc as Table, nvrtcProgram, nvrtcResult};
@@ -76,10 +76,10 @@ impl Nvrtc {
             return Err(self.lacks(arch));
         }
         let (cubin, log) = self.compile(Output::Cubin(arch), source)?;
-        let resources = resources(&log, source.entry()).ok_or_else(|| Error::Compile {
-            name: source.name().into(),
-            log: format!("there is no extern \"C\" __global__ function {}", source.entry()),
-        })?;
+        let resources =
+            resources(&log, &NvrtcTarget::symbol(&cubin)?.to_string_lossy()).ok_or_else(|| {
+                source.compile_error(&format!("there is no __global__ function {}", source.entry()))
+            })?;
         Ok((cubin, resources))
     }
 
@@ -102,7 +102,7 @@ impl Nvrtc {
         ))
     }
 
-    /// The binary and the log.
+    /// The binary, followed by the symbol of its kernel between two zeros, and the log.
     fn compile(&self, output: Output, source: &Source) -> Result<(Vec<u8>, String)> {
         let arch = match output {
             Output::Cubin(arch) => format!("--gpu-architecture=sm_{}", arch.number()),
@@ -119,6 +119,11 @@ impl Nvrtc {
         )?;
 
         let (table, program) = (&*self.table, Program::new(&self.table, source)?);
+        let entry = CStrings::new([source.entry()])?;
+        // SAFETY: the program is live, and the name is a C string.
+        check(table, "nvrtcAddNameExpression", unsafe {
+            (table.nvrtcAddNameExpression)(program.raw, entry.pointers[0])
+        })?;
         // SAFETY: the program is live, and the options are that many C strings.
         let status =
             unsafe { (table.nvrtcCompileProgram)(program.raw, options.count(), options.pointers.as_ptr()) };
@@ -126,23 +131,38 @@ impl Nvrtc {
             program.fetch("nvrtcGetProgramLog", table.nvrtcGetProgramLogSize, table.nvrtcGetProgramLog)?;
         let log = String::from_utf8_lossy(&log).trim_end_matches(['\0', '\n']).to_owned();
         if let Err(error) = check(table, "nvrtcCompileProgram", status) {
-            return Err(if log.is_empty() {
-                error
-            } else {
-                Error::Compile { name: source.name().into(), log }
-            });
+            return Err(if log.is_empty() { error } else { source.compile_error(&log) });
         }
         let binary = match output {
             Output::Cubin(_) => program.fetch("nvrtcGetCUBIN", table.nvrtcGetCUBINSize, table.nvrtcGetCUBIN),
             Output::Ptx(_) => program.fetch("nvrtcGetPTX", table.nvrtcGetPTXSize, table.nvrtcGetPTX),
         };
-        Ok((binary?, log))
+        let mut symbol = null();
+        // SAFETY: the name was added before compiling, and NVRTC gives a C string that lives with the program.
+        let symbol = unsafe {
+            check(
+                table,
+                "nvrtcGetLoweredName",
+                (table.nvrtcGetLoweredName)(program.raw, entry.pointers[0], &mut symbol),
+            )?;
+            CStr::from_ptr(symbol)
+        };
+        Ok(([&binary?[..], &[0], symbol.to_bytes_with_nul()].concat(), log))
     }
 }
 
 impl std::fmt::Debug for Nvrtc {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "NVRTC {}.{} ({})", self.version.0, self.version.1, self.path.display())
+    }
+}
+
+impl NvrtcTarget {
+    /// The kernel's symbol, which C++ may have mangled. It ends the binary, so that caches and bundles keep it.
+    pub fn symbol(binary: &[u8]) -> Result<&CStr> {
+        let name = binary.rsplit(|&byte| byte == 0).nth(1).unwrap_or_default();
+        CStr::from_bytes_with_nul(&binary[binary.len().saturating_sub(name.len() + 1)..])
+            .map_err(Error::during("finding the kernel's symbol"))
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::Variant;
 use super::seal::{Digest, digest};
+use super::text::is_word_letter;
 use crate::{Error, Result};
 
 macro_rules! prelude {
@@ -20,8 +21,19 @@ const PRELUDE: &[(&str, &str)] = &prelude!(
     "order.cuh",
     "scan.cuh",
     "sort.cuh",
-    "bits.cuh"
+    "bits.cuh",
+    "view.cuh",
+    "texture.cuh",
+    "signature.cuh",
+    "user.cuh",
+    "std/stdint.h",
+    "std/limits.h",
+    "std/math.h"
 );
+
+pub(crate) fn is_in_prelude(name: &str) -> bool {
+    PRELUDE.iter().any(|&(known, _)| known == name)
+}
 
 type Text = Cow<'static, str>;
 
@@ -34,10 +46,12 @@ pub struct Source {
     entry: Text,
     headers: Vec<(Text, Text)>,
     defines: Vec<(Text, String)>,
+    /// The path that errors show for a header. It does not change what is compiled.
+    paths: Vec<(String, String)>,
 }
 
 impl Source {
-    /// The file `name` with contents `text`, whose kernel is the `extern "C" __global__` function `entry`.
+    /// The file `name` with contents `text`, whose kernel is the `__global__` function `entry`.
     pub fn new(name: impl Into<Text>, text: impl Into<Text>, entry: impl Into<Text>) -> Self {
         Self {
             name: name.into(),
@@ -45,6 +59,7 @@ impl Source {
             entry: entry.into(),
             headers: Vec::new(),
             defines: Vec::new(),
+            paths: Vec::new(),
         }
     }
 
@@ -70,6 +85,22 @@ impl Source {
     /// The kernel function's name.
     pub fn entry(&self) -> &str {
         &self.entry
+    }
+
+    /// Makes compile errors show `path` for the header `name`. The first such path names the whole source.
+    pub(crate) fn shown_as(mut self, name: String, path: String) -> Self {
+        self.paths.push((name, path));
+        self
+    }
+
+    pub(crate) fn compile_error(&self, log: &str) -> Error {
+        let show = |log: String, (name, path): &(String, String)| {
+            log.replace(&format!("./{name}"), name).replace(name, path)
+        };
+        Error::Compile {
+            name: self.paths.first().map_or(self.name(), |(_, path)| path).into(),
+            log: self.paths.iter().fold(log.into(), show),
+        }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -98,12 +129,19 @@ impl Source {
 
     /// Refuses names that could leave a build folder or be taken for anything but a name.
     pub(crate) fn check_names(&self) -> Result<()> {
-        let is_identifier =
-            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_identifier = |name: &str| !name.is_empty() && name.chars().all(is_word_letter);
+        let is_function = |name: &str| {
+            name.starts_with(is_word_letter)
+                && name.chars().all(|letter| is_word_letter(letter) || ":<>, -".contains(letter))
+        };
         let is_file_name = |name: &str| name.split(['/', '.', '-']).all(is_identifier);
         let mut files = self.headers.iter().map(|(name, _)| name).chain([&self.name]);
-        let mut identifiers = self.defines.iter().map(|(name, _)| name).chain([&self.entry]);
-        match files.find(|name| !is_file_name(name)).or_else(|| identifiers.find(|name| !is_identifier(name)))
+        let mut identifiers = self.defines.iter().map(|(name, _)| name);
+        let entry = Some(&self.entry).filter(|entry| !is_function(entry));
+        match files
+            .find(|name| !is_file_name(name))
+            .or_else(|| identifiers.find(|name| !is_identifier(name)))
+            .or(entry)
         {
             None => Ok(()),
             Some(name) => Err(Error::Invalid(format!(

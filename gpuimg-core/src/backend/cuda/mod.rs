@@ -2,9 +2,10 @@
 
 mod context;
 mod discovery;
+mod texture;
 
-use std::ffi::{CString, c_int, c_uint, c_void};
-use std::ptr::null_mut;
+use std::ffi::{CStr, c_int, c_uint, c_void};
+use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -14,9 +15,9 @@ use smallvec::SmallVec;
 
 use self::context::Context;
 use self::discovery::System;
-use super::{Backend, Health, Launch, RawEvent, RawKernel, RawStream, Space, Transfer};
+use super::{Backend, Health, Launch, RawEvent, RawKernel, RawStream, RawTexture, Space, Transfer};
 use crate::kernel::{Arch, Compiler, Nvrtc, NvrtcTarget};
-use crate::{DeviceInfo, Error, Result};
+use crate::{DeviceInfo, Error, Layout, Result, Sampling};
 
 /// `CU_STREAM_PER_THREAD`: one handle that means a different stream on each thread.
 const PER_THREAD_STREAM: RawStream = RawStream(2);
@@ -271,27 +272,33 @@ impl Backend for Cuda {
         unsafe { call!(self, cuMemsetD8Async(address, value, bytes, stream.cuda())) }
     }
 
+    fn create_texture(&self, address: u64, layout: Layout, sampling: Sampling) -> Result<RawTexture> {
+        let (resource, mut raw) = (texture::resource(address, layout), 0);
+        let description = texture::description(sampling, layout.format().sample());
+        // SAFETY: each pointer is to a live local, and the last may be null.
+        unsafe { call!(self, cuTexObjectCreate(&mut raw, &resource, &description, null())) }?;
+        Ok(RawTexture(raw))
+    }
+
+    fn destroy_texture(&self, texture: RawTexture) {
+        // SAFETY: the handle is live.
+        let _ = self.context.enter(|driver| unsafe { (driver.cuTexObjectDestroy)(texture.0) });
+    }
+
     fn compiler(&self) -> Result<&dyn Compiler> {
         let find =
             || Nvrtc::load(self.cuda_major).and_then(|nvrtc| nvrtc.for_gpu(self.info.arch, self.hardware));
         Ok(self.compiler.get_or_init(find).as_ref().map_err(Error::clone)?)
     }
 
-    unsafe fn load(&self, binary: &[u8], entry: &str) -> Result<RawKernel> {
-        let symbol = CString::new(entry).map_err(Error::during("naming the kernel"))?;
-        let name_entry = |error| match error {
-            Error::System { call, cause } => Error::System {
-                call,
-                cause: format!("{cause}; the source must define an extern \"C\" __global__ function {entry}"),
-            },
-            other => other,
-        };
+    unsafe fn load(&self, binary: &[u8], _entry: &str) -> Result<RawKernel> {
+        let symbol = NvrtcTarget::symbol(binary)?;
         let (mut module, mut function, mut static_bytes) = (null_mut(), null_mut(), 0);
         // SAFETY: the binary is a cubin or terminated PTX, and each pointer is to a live local.
         unsafe {
             call!(self, cuModuleLoadData(&mut module, binary.as_ptr().cast()))?;
             self.modules.lock().push(module as usize);
-            call!(self, cuModuleGetFunction(&mut function, module, symbol.as_ptr())).map_err(name_entry)?;
+            call!(self, cuModuleGetFunction(&mut function, module, symbol.as_ptr()))?;
             call!(
                 self,
                 cuFuncGetAttribute(&mut static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function)
@@ -303,6 +310,16 @@ impl Backend for Cuda {
             )?;
         }
         Ok(RawKernel(function as usize))
+    }
+
+    unsafe fn read_global(&self, kernel: RawKernel, name: &CStr, into: &mut [u8]) -> Result<()> {
+        let (mut module, mut address) = (null_mut(), 0);
+        // SAFETY: the caller's contract, and each pointer is to a live local or may be null.
+        unsafe {
+            call!(self, cuFuncGetModule(&mut module, kernel.0 as CUfunction))?;
+            call!(self, cuModuleGetGlobal(&mut address, null_mut(), module, name.as_ptr()))?;
+            call!(self, cuMemcpyDtoH(into.as_mut_ptr().cast(), address, into.len()))
+        }
     }
 
     unsafe fn launch(&self, stream: RawStream, launch: &Launch<'_>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! What the host device shares with a compiled kernel. `include/context.h` is the other side of each type.
 
 use std::cell::Cell;
-use std::ffi::{c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::io::Write;
 
 use libloading::Library;
@@ -36,7 +36,7 @@ pub(super) struct Module {
     pub run_thread: unsafe extern "C" fn(*const Context, parameters: *const *const c_void),
     /// Present when the kernel was built for the checking mode.
     pub prepare_checks: Option<unsafe extern "C" fn(*const Context)>,
-    _library: Library,
+    library: Library,
 }
 
 impl Module {
@@ -55,8 +55,20 @@ impl Module {
                 Library::new(path.as_os_str()).map_err(|error| Error::during(CALL)(with_source(&error)))?;
             let run_thread = *library.get(c"gpuimg_run_thread").map_err(Error::during(CALL))?;
             let prepare_checks = library.get(c"gpuimg_prepare_checks").ok().map(|symbol| *symbol);
-            Ok(Self { name: name.into(), run_thread, prepare_checks, _library: library })
+            Ok(Self { name: name.into(), run_thread, prepare_checks, library })
         }
+    }
+
+    /// # Safety
+    /// The variable `name` is as long as `into`, and nothing writes it.
+    pub unsafe fn read_global(&self, name: &CStr, into: &mut [u8]) -> Result<()> {
+        // SAFETY: a variable's symbol is its address, and the caller vouches for its length.
+        unsafe {
+            let address =
+                self.library.get::<*const u8>(name).map_err(Error::during("reading a host kernel"))?;
+            into.copy_from_slice(std::slice::from_raw_parts(*address, into.len()));
+        }
+        Ok(())
     }
 }
 

@@ -3,16 +3,27 @@
 use std::path::Path;
 use std::{fs, io};
 
-use crate::kernel::{Compiler, Source};
+use super::extern_shared;
+use crate::kernel::{Arch, Compiler, Source, is_in_prelude};
 use crate::transfer::POISON;
 use crate::{Error, Result};
 
-const SUPPORT: [(&str, &str); 4] = [
-    ("entry.cpp", include_str!("include/entry.cpp")),
-    ("context.h", include_str!("include/context.h")),
-    ("builtins.h", include_str!("include/builtins.h")),
-    ("checks.h", include_str!("include/checks.h")),
-];
+macro_rules! support {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("include/", $name)))),*] };
+}
+
+const SUPPORT: &[(&str, &str)] = &support!(
+    "entry.cpp",
+    "atomics.h",
+    "builtins.h",
+    "checks.h",
+    "context.h",
+    "floats.h",
+    "integers.h",
+    "maths.h",
+    "threads.h",
+    "vectors.h"
+);
 
 const FLAGS: &[&str] = &[
     "-std=c++17",
@@ -96,8 +107,13 @@ impl HostCompiler {
     fn build(&self, source: &Source) -> io::Result<Result<Vec<u8>, String>> {
         let folder = tempfile::Builder::new().prefix("gpuimg-").tempdir()?;
         let (support, sources) = (folder.path().join("support"), folder.path().join("source"));
-        write_files(&support, SUPPORT)?;
-        write_files(&sources, source.headers().chain([(source.name(), source.text())]))?;
+        write_files(&support, SUPPORT.iter().copied())?;
+        let mut has_extern_shared = false;
+        for (name, text) in source.headers().chain([(source.name(), source.text())]) {
+            let bound = if is_in_prelude(name) { None } else { extern_shared::bind(text) };
+            has_extern_shared |= bound.is_some();
+            write_files(&sources, [(name, bound.as_deref().unwrap_or(text))])?;
+        }
         let library = folder.path().join("kernel").with_extension(std::env::consts::DLL_EXTENSION);
 
         let mut command = self.tool.to_command();
@@ -110,11 +126,15 @@ impl HostCompiler {
         command
             .arg(format!("-DGPUIMG_SOURCE=<{}>", source.name()))
             .arg(format!("-DGPUIMG_ENTRY={}", source.entry()));
+        if has_extern_shared {
+            let most = Arch::FAMILIES.map(Arch::shared_memory).into_iter().max().unwrap_or_default();
+            command.arg(format!("-DGPUIMG_EXTERN_SHARED={most}"));
+        }
         let output = command.args(source.define_options()).output()?;
         if output.status.success() {
             fs::read(library).map(Ok)
         } else {
-            Ok(Err(String::from_utf8_lossy(&output.stderr).into_owned()))
+            Ok(Err(without_own_includes(&String::from_utf8_lossy(&output.stderr))))
         }
     }
 }
@@ -135,8 +155,15 @@ impl Compiler for HostCompiler {
         let built = self
             .build(source)
             .map_err(Error::during("building a host kernel in the temporary folder (TMPDIR)"))?;
-        built.map_err(|log| Error::Compile { name: source.name().into(), log })
+        built.map_err(|log| source.compile_error(&log))
     }
+}
+
+/// `log` less the lines that trace an include back to `entry.cpp`, which would bury the error.
+fn without_own_includes(log: &str) -> String {
+    let is_trace =
+        |line: &str| line.starts_with("In file included from ") || line.starts_with("                 from ");
+    Vec::from_iter(log.lines().filter(|line| !is_trace(line))).join("\n")
 }
 
 fn write_files<'a>(root: &Path, files: impl IntoIterator<Item = (&'a str, &'a str)>) -> io::Result<()> {

@@ -3,12 +3,14 @@
 mod abi;
 mod block;
 mod compiler;
+mod extern_shared;
 mod grid;
 mod queue;
 mod thread;
 
 use std::alloc::{self, Layout};
 use std::collections::HashMap;
+use std::ffi::CStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -19,11 +21,12 @@ use self::abi::Module;
 use self::compiler::HostCompiler;
 use self::grid::Grid;
 use self::queue::{Command, Marker, Queues};
-use super::{Backend, Health, Launch, RawEvent, RawKernel, RawStream, Space, Transfer};
+use super::{Backend, Health, Launch, RawEvent, RawKernel, RawStream, RawTexture, Space, Transfer};
 use crate::kernel::{Arch, Compiler};
-use crate::{DeviceInfo, Error, Result, Selector};
+use crate::{DeviceInfo, Error, Result, Sampling, Selector};
 
-const ALIGNMENT: usize = 256;
+/// As on a GPU, any whole image can be a texture.
+const ALIGNMENT: usize = crate::texture::TEXTURE_ALIGNMENT;
 
 pub(crate) struct Host {
     info: DeviceInfo,
@@ -159,6 +162,18 @@ impl Backend for Host {
         unsafe { self.queues.push(stream, Command::SetBytes { address, bytes, value }) }
     }
 
+    /// A kernel's argument holds all that the host needs of a texture.
+    fn create_texture(
+        &self,
+        _address: u64,
+        _layout: crate::Layout,
+        _sampling: Sampling,
+    ) -> Result<RawTexture> {
+        self.new_handle().map(|handle| RawTexture(handle as u64))
+    }
+
+    fn destroy_texture(&self, _texture: RawTexture) {}
+
     fn compiler(&self) -> Result<&dyn Compiler> {
         let find = || HostCompiler::find(self.info.selector == Selector::HostChecking);
         Ok(self.compiler.get_or_init(find).as_ref().map_err(Error::clone)?)
@@ -170,6 +185,11 @@ impl Backend for Host {
         let mut modules = self.modules.write();
         modules.push(Arc::new(module));
         Ok(RawKernel(modules.len() - 1))
+    }
+
+    unsafe fn read_global(&self, kernel: RawKernel, name: &CStr, into: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe { self.modules.read()[kernel.0].read_global(name, into) }
     }
 
     unsafe fn launch(&self, stream: RawStream, launch: &Launch<'_>) -> Result<()> {

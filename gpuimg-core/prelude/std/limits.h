@@ -1,0 +1,21 @@
+// Stands in for <limits.h> and <float.h> in a user's code.
+#pragma once
+
+#define CHAR_BIT 8
+#define UCHAR_MAX 255
+#define SHRT_MIN (-32768)
+#define SHRT_MAX 32767
+#define USHRT_MAX 65535
+#define INT_MIN (-2147483647 - 1)
+#define INT_MAX 2147483647
+#define UINT_MAX 4294967295u
+#define LLONG_MIN (-LLONG_MAX - 1)
+#define LLONG_MAX 9223372036854775807ll
+#define ULLONG_MAX 18446744073709551615ull
+
+#define FLT_EPSILON 1.192092896e-7f
+#define FLT_MIN 1.175494351e-38f
+#define FLT_MAX 3.402823466e38f
+#define DBL_EPSILON 2.2204460492503131e-16
+#define DBL_MIN 2.2250738585072014e-308
+#define DBL_MAX 1.7976931348623157e308
