@@ -149,6 +149,15 @@ impl<'a> Arg<'a> {
             Kind::Value(_, given) => Given::Value(given),
         }
     }
+
+    pub(crate) fn bytes(bytes: &'a [u8]) -> Self {
+        Self(Kind::Value(bytes, RustType::of::<&[u8]>()))
+    }
+
+    /// An empty `gpuimg::Plane`.
+    pub(crate) fn no_view() -> Self {
+        Self::bytes(&[0; size_of::<Plane>()])
+    }
 }
 
 impl Stream {

@@ -28,7 +28,12 @@ const PRELUDE: &[(&str, &str)] = &prelude!(
     "user.cuh",
     "std/stdint.h",
     "std/limits.h",
-    "std/math.h"
+    "std/math.h",
+    "pixel.cuh",
+    "chain.cuh",
+    "fused.cuh",
+    "tile.cuh",
+    "yuv.cuh"
 );
 
 pub(crate) fn is_in_prelude(name: &str) -> bool {
@@ -67,6 +72,16 @@ impl Source {
     #[must_use]
     pub fn header(mut self, name: impl Into<Text>, text: impl Into<Text>) -> Self {
         self.headers.push((name.into(), text.into()));
+        self
+    }
+
+    /// Adds `other` and its headers as headers.
+    pub(crate) fn with_files_of(mut self, other: &Self) -> Self {
+        for file in other.headers.iter().cloned().chain([(other.name.clone(), other.text.clone())]) {
+            if !self.headers.contains(&file) {
+                self.headers.push(file);
+            }
+        }
         self
     }
 

@@ -43,6 +43,21 @@ GPUIMG_REINTERPRET(__longlong_as_double, long long, double)
 
 namespace gpuimg_host {
 
+// As the GPU's conversions, which give one NaN for all.
+inline float half_to_float(unsigned short half) {
+    const unsigned sign = unsigned(half & 0x8000) << 16, magnitude = half & 0x7fff;
+    if (magnitude >= 0x7c00) return __uint_as_float(magnitude > 0x7c00 ? 0x7fffffff : sign | 0x7f800000);
+    return __uint_as_float(sign | magnitude << 13) * 0x1p112f;
+}
+
+inline unsigned short float_to_half(float value) {
+    const unsigned sign = __float_as_uint(value) >> 16 & 0x8000, magnitude = __float_as_uint(value) & 0x7fffffff;
+    if (magnitude >= 0x47800000) return magnitude > 0x7f800000 ? 0x7fff : sign | 0x7c00;
+    // Adding a half leaves a subnormal's rounded digits at the low end.
+    if (magnitude < 0x38800000) return sign | (__float_as_uint(__uint_as_float(magnitude) + 0.5f) & 0x7ff);
+    return sign | (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13;
+}
+
 // A whole number held within the range of Integer. NaN gives 0.
 template <class Integer> inline Integer saturate(double whole) {
     constexpr Integer LEAST = Integer(-1) < 0 ? Integer(1ull << (8 * sizeof(Integer) - 1)) : 0, MOST = ~LEAST;
