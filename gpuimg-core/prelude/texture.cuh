@@ -1,14 +1,14 @@
 // A texture object as a kernel sees it. On the host, `tex2D` follows the appendix "Texture Fetching" of
 // the CUDA programming guide.
 #pragma once
-#include "gpuimg/plane.cuh"
+#include "gpuimg/view.cuh"
 
 namespace gpuimg {
 
 // Passed by Arg::texture. It has the `width` and `height` of its image. A GPU needs only the handle.
 struct Texture : Plane {
     u64 handle;
-    enum Sample : u32 { U8, U16, I16, F16, F32 } sample;
+    SampleType sample;
     u32 channels;
     Border::Mode address_modes[2];
     u16 is_linear, has_normalized_coordinates;
@@ -34,10 +34,10 @@ inline unsigned fetch(const gpuimg::Texture& texture, int x, int y, unsigned cha
         return texture.has_normalized_reads ? __float_as_uint(fmaxf(value / full_scale, -1)) : value;
     };
     switch (texture.sample) {
-        case Texture::U8: return integer(row[index], 255);
-        case Texture::U16: return integer(((const u16*)row)[index], 65535);
-        case Texture::I16: return integer(((const i16*)row)[index], 32767);
-        case Texture::F16: return __float_as_uint(HALF_TO_FLOAT(((const f16*)row)[index]));
+        case SampleType::U8: return integer(row[index], 255);
+        case SampleType::U16: return integer(((const u16*)row)[index], 65535);
+        case SampleType::I16: return integer(((const i16*)row)[index], 32767);
+        case SampleType::F16: return __float_as_uint(gpuimg_host::half_to_float(((const u16*)row)[index]));
         default: return ((const u32*)row)[index];
     }
 }

@@ -4,6 +4,14 @@
 
 namespace gpuimg {
 
+// A sample type as a value, in the order of Rust's `Sample`.
+enum class SampleType : u32 { U8, U16, I16, F16, F32 };
+template <class Sample> constexpr SampleType SAMPLE_TYPE = is_same<Sample, u8>    ? SampleType::U8
+                                                           : is_same<Sample, u16> ? SampleType::U16
+                                                           : is_same<Sample, i16> ? SampleType::I16
+                                                           : is_same<Sample, f16> ? SampleType::F16
+                                                                                  : SampleType::F32;
+
 // Pitched rows of Pixel, such as `float` or `uchar3`: const for Arg::read, and not for Arg::write.
 // It is a Plane too, with `width` and `height`, so the prelude's loader and sink take it.
 template <class Pixel> struct View : Plane {

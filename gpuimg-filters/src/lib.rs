@@ -15,6 +15,7 @@
 //! ```
 
 mod color;
+mod kernel_step;
 mod median;
 mod step;
 mod window;
@@ -28,3 +29,8 @@ pub use crate::window::Window;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+/// Runs the examples of the manual's page on kernels as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/kernels.md")]
+struct KernelsManual;

@@ -47,6 +47,7 @@ pub use self::nvrtc::Nvrtc;
 pub(crate) use self::nvrtc::NvrtcTarget;
 pub(crate) use self::registry::Registry;
 pub use self::scratch::Scratch;
+pub(crate) use self::signature::{CallCheck, Given, RustType};
 pub use self::source::Source;
 pub(crate) use self::source::is_in_prelude;
 pub use self::user::UserKernel;

@@ -26,6 +26,8 @@ const PRELUDE: &[(&str, &str)] = &prelude!(
     "texture.cuh",
     "signature.cuh",
     "user.cuh",
+    "function.cuh",
+    "std/cuda_fp16.h",
     "std/stdint.h",
     "std/limits.h",
     "std/math.h",
@@ -40,6 +42,15 @@ pub(crate) fn is_in_prelude(name: &str) -> bool {
     PRELUDE.iter().any(|&(known, _)| known == name)
 }
 
+pub(super) fn is_prelude_macro(name: &str) -> bool {
+    let definition = format!("#define {name} ");
+    PRELUDE.iter().any(|(_, text)| text.contains(&definition))
+}
+
+/// Generated headers that set a source's macros aside, and bring them back: a user's code may have the same names.
+pub(super) const HIDE_MACROS: &str = "gpuimg/hide_macros.h";
+pub(super) const RESTORE_MACROS: &str = "gpuimg/restore_macros.h";
+
 type Text = Cow<'static, str>;
 
 /// CUDA C++ text with its headers and macros. It may include the prelude, as `"gpuimg/NAME.cuh"`, but no
@@ -51,6 +62,9 @@ pub struct Source {
     entry: Text,
     headers: Vec<(Text, Text)>,
     defines: Vec<(Text, String)>,
+    /// The texts of [`HIDE_MACROS`] and [`RESTORE_MACROS`].
+    hide_macros: String,
+    restore_macros: String,
     /// The path that errors show for a header. It does not change what is compiled.
     paths: Vec<(String, String)>,
 }
@@ -64,6 +78,8 @@ impl Source {
             entry: entry.into(),
             headers: Vec::new(),
             defines: Vec::new(),
+            hide_macros: String::new(),
+            restore_macros: String::new(),
             paths: Vec::new(),
         }
     }
@@ -77,6 +93,10 @@ impl Source {
 
     /// Adds `other` and its headers as headers.
     pub(crate) fn with_files_of(mut self, other: &Self) -> Self {
+        let new_paths = Vec::from_iter(
+            other.paths.iter().filter(|(name, _)| self.paths.iter().all(|(known, _)| known != name)).cloned(),
+        );
+        self.paths.extend(new_paths);
         for file in other.headers.iter().cloned().chain([(other.name.clone(), other.text.clone())]) {
             if !self.headers.contains(&file) {
                 self.headers.push(file);
@@ -88,7 +108,10 @@ impl Source {
     /// Defines a macro.
     #[must_use]
     pub fn define(mut self, name: impl Into<Text>, value: impl ToString) -> Self {
-        self.defines.push((name.into(), value.to_string()));
+        let (name, value) = (name.into(), value.to_string());
+        self.hide_macros += &format!("#undef {name}\n");
+        self.restore_macros += &format!("#define {name} {value}\n");
+        self.defines.push((name, value));
         self
     }
 
@@ -124,7 +147,12 @@ impl Source {
 
     /// The name and text of each file that it can include.
     pub(crate) fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.headers.iter().map(|(name, text)| (&**name, &**text)).chain(PRELUDE.iter().copied())
+        let generated = [(HIDE_MACROS, &*self.hide_macros), (RESTORE_MACROS, &*self.restore_macros)];
+        self.headers
+            .iter()
+            .map(|(name, text)| (&**name, &**text))
+            .chain(generated)
+            .chain(PRELUDE.iter().copied())
     }
 
     /// The macros, as options that both compilers take.

@@ -2,7 +2,7 @@
 
 use super::signature::Signature;
 use super::text::is_word_letter;
-use super::{Arg, UserCode, Kernel, LaunchShape};
+use super::{Arg, Kernel, LaunchShape, UserCode};
 use crate::{Device, Result, Stream};
 
 /// A `__global__` function of your own, compiled for one device.
@@ -36,7 +36,8 @@ impl UserKernel {
         let kernel = device.kernel(&code.source(entry))?;
         let name =
             entry.split('<').next().and_then(|path| path.rsplit(|letter| !is_word_letter(letter)).next());
-        let signature = Signature::read(&kernel, entry, code.parameter_lists("void", name.unwrap_or(entry)))?;
+        let signature =
+            Signature::read(&kernel, entry, &code.parameter_lists("void", name.unwrap_or(entry)))?;
         Ok(Self { kernel, signature })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::code::{Code, Stage};
 use super::plan::{self, Node};
 use super::{Filter, Operation, Pipeline};
-use crate::kernel::{Arch, Source};
+use crate::kernel::{Arch, CallCheck, Source};
 use crate::{Device, Error, Result, Spec, Storage, Upsampling};
 
 /// A chain of steps, not yet planned. Users call [`then`](Self::then); an [`Operation`] calls the `push` methods.
@@ -15,11 +15,12 @@ pub struct PipelineBuilder {
     upsampling: Upsampling,
     /// Each with what it gives.
     nodes: Vec<(Node, Spec)>,
+    checks: Vec<CallCheck>,
 }
 
 impl PipelineBuilder {
     pub(super) fn new(input: Spec) -> Self {
-        Self { input, upsampling: Upsampling::Bilinear, nodes: Vec::new() }
+        Self { input, upsampling: Upsampling::Bilinear, nodes: Vec::new(), checks: Vec::new() }
     }
 
     /// Adds a step.
@@ -44,7 +45,8 @@ impl PipelineBuilder {
     /// The kernels that it needs on `arch`, to put in a [`Bundle`](crate::kernel::Bundle). They do not
     /// depend on the frame's size.
     pub fn sources(&self, arch: Arch) -> Vec<Source> {
-        self.build_for(arch).passes.iter().flat_map(|pass| pass.sources(arch)).collect()
+        let probes = self.checks.iter().map(CallCheck::source);
+        self.build_for(arch).passes.iter().flat_map(|pass| pass.sources(arch)).chain(probes).collect()
     }
 
     pub(super) fn build_for(&self, arch: Arch) -> Pipeline {
@@ -53,6 +55,7 @@ impl PipelineBuilder {
             input: self.input,
             output: self.spec(),
             passes: plan::passes(arch, self.input, &self.nodes, self.upsampling),
+            checks: self.checks.clone(),
         }
     }
 
@@ -102,6 +105,11 @@ impl PipelineBuilder {
     pub fn push_relabel(&mut self, output: Spec) -> Result<()> {
         output.check_stores_as(&self.spec().with_storage(output.storage()))?;
         self.push(Node::Relabel, output)
+    }
+
+    /// Adds a check that must pass before anything runs.
+    pub(super) fn push_check(&mut self, check: CallCheck) {
+        self.checks.push(check);
     }
 
     fn push(&mut self, node: Node, output: Spec) -> Result<()> {

@@ -8,6 +8,7 @@
 mod builder;
 mod code;
 mod filter;
+mod function;
 mod operation;
 mod plan;
 mod point;
@@ -15,9 +16,10 @@ mod point;
 pub use self::builder::PipelineBuilder;
 pub use self::code::{Code, Linked, pixel_type};
 pub use self::filter::{Filter, Fusion};
+pub use self::function::PixelFunction;
 pub use self::operation::{Apply, Operation};
 use self::plan::Pass;
-use crate::kernel::Arch;
+use crate::kernel::{Arch, CallCheck};
 use crate::{Error, Frame, Image, Planes, PlanesMut, Result, Spec, Stream};
 
 /// A planned chain of steps. Running it allocates nothing: frames between its kernels come from the pool.
@@ -29,6 +31,7 @@ pub struct Pipeline {
     output: Spec,
     /// At least one.
     passes: Vec<Pass>,
+    checks: Vec<CallCheck>,
 }
 
 impl Pipeline {
@@ -103,6 +106,7 @@ impl Pipeline {
                 self.arch
             )));
         }
+        self.checks.iter().try_for_each(|check| check.run(stream.device()))?;
         self.input.check_stores_as(src.spec())?;
         self.output.check_stores_as(dst.spec())?;
         src.views()

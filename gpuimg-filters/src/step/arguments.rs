@@ -14,8 +14,8 @@ pub(crate) struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     pub fn split(text: &'a str) -> Result<Self> {
-        let mut parts = text.split(',').map(str::trim);
-        let head = parts.next().unwrap_or_default();
+        let (head, rest) = text.split_at(head_length(text));
+        let (head, parts) = (head.trim(), rest.split(',').skip(1).map(str::trim));
         let (name, value) =
             head.split_once(':').map_or((head, None), |(name, value)| (name.trim(), Some(value.trim())));
         let mut options: Vec<(&str, &str)> = Vec::new();
@@ -88,6 +88,13 @@ impl<'a> Arguments<'a> {
             None => Ok(()),
         }
     }
+}
+
+/// The length of the name and the value. They end at the first comma, unless that is inside a `.cu` file's path.
+fn head_length(text: &str) -> usize {
+    let mut ends = text.match_indices(',').map(|(comma, _)| comma).chain([text.len()]);
+    let is_path = |&end: &usize| text[..end].trim_end().to_ascii_lowercase().ends_with(".cu");
+    ends.rfind(is_path).or(text.find(',')).unwrap_or(text.len())
 }
 
 pub(crate) fn number<T: FromStr>(text: &str) -> Result<T> {

@@ -16,6 +16,7 @@ pub(crate) use self::arguments::{Arguments, number};
 const STEPS: &[StepKind] = &[
     crate::color::CONVERT_STEP,
     crate::color::GRAY_STEP,
+    crate::kernel_step::KERNEL_STEP,
     crate::median::MEDIAN_STEP,
     crate::median::PERCENTILE_STEP,
 ];
@@ -43,7 +44,10 @@ pub struct StepHelp {
 }
 
 /// An operation parsed from `name[:value][,key=value]...`, such as `median:15,border=reflect`.
-/// Letter case does not matter.
+/// Letter case does not matter, except in a path.
+///
+/// `kernel:FILE.cu` reads that file and runs its code in this process. Give it only files that you would run
+/// as a program.
 #[derive(Clone, Debug)]
 pub struct Step(Arc<dyn AnyOperation>);
 

@@ -48,7 +48,8 @@ fn sources(arch: Arch, steps: &[(&str, &str)]) -> Result<Vec<(Arch, Source)>> {
 }
 
 fn every_family_compiles(arch: Arch) -> Result<()> {
-    for kind in Step::kinds() {
+    // `kernel` needs a file, and the tests of users' code compile it.
+    for kind in Step::kinds().filter(|kind| kind.name != "kernel") {
         ensure!(
             FAMILIES.iter().any(|(step, _)| step.starts_with(kind.name)),
             "add {} to FAMILIES",

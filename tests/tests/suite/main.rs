@@ -17,6 +17,7 @@ mod pool;
 mod streams;
 mod support;
 mod transfers;
+mod user;
 
 use std::process::ExitCode;
 
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        user::trials(),
         bundles::trials(),
         command::trials(),
         streams::trials(),

@@ -29,7 +29,7 @@ pub fn against_reference(work: &dyn Work, src: &Raster, output: &Raster) -> Resu
         for channel in 0..output.layout.format().channels() {
             let (found, expected) = (output.bits(x, y, channel), work.expected(src, (x, y, channel)));
             ensure!(
-                found == expected,
+                work.accepts(found, expected),
                 "channel {channel} at ({x}, {y}) is {found:#x}, and should be {expected:#x}"
             );
         }

@@ -1,15 +1,17 @@
 //! The kinds of row. A new operation is one entry in [`OPS`] and one [`Work`].
 
 mod median;
+mod user;
 
 use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use gpuimg_core::{Format, Layout, Stream, View, ViewMut};
 use gpuimg_filters::{Algorithm, Window};
 use gpuimg_tests::Raster;
 
 pub use self::median::median;
+use self::user::{Fetch, Turn};
 use crate::Bench;
 use crate::args::Args;
 use crate::host_side::transfer::{Memory, download, upload};
@@ -18,6 +20,8 @@ use crate::npp::Npp;
 use crate::record::Row;
 
 const GRAY: &[&str] = &["u8x1", "u16x1", "f32x1"];
+const USER: &[&str] = &["u8x1", "u8x3", "u8x4", "f32x1"];
+const TEXELS: &[&str] = &["u8x1", "u8x4", "f32x1"];
 
 pub const OPS: &[Op] = &[
     Op {
@@ -32,6 +36,28 @@ pub const OPS: &[Op] = &[
         name: "median-wavelet",
         rows: &[(GRAY, &[31, 255])],
         method: Method::Device(|case| median(case, Algorithm::Wavelet)),
+    },
+    Op { name: "user-point", rows: &[(USER, &[])], method: Method::Device(user::point) },
+    Op { name: "user-pixel", rows: &[(USER, &[])], method: Method::Device(user::pixel) },
+    Op {
+        name: "read-loads",
+        rows: &[(TEXELS, &[])],
+        method: Method::Device(|case| user::resample(case, Fetch::Loads, Turn::None)),
+    },
+    Op {
+        name: "read-texture",
+        rows: &[(TEXELS, &[])],
+        method: Method::Device(|case| user::resample(case, Fetch::Texture, Turn::None)),
+    },
+    Op {
+        name: "rotate-loads",
+        rows: &[(TEXELS, &[])],
+        method: Method::Device(|case| user::resample(case, Fetch::Loads, Turn::Oblique)),
+    },
+    Op {
+        name: "rotate-texture",
+        rows: &[(TEXELS, &[])],
+        method: Method::Device(|case| user::resample(case, Fetch::Texture, Turn::Oblique)),
     },
     Op { name: "launch", rows: &[(&["u8x1"], &[3])], method: Method::Host(launch::measure) },
     Op::transfer("upload-pinned", |bench, case| upload(bench, case, Memory::pinned)),
@@ -87,12 +113,20 @@ pub trait Work: Sync {
     fn run(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>) -> Result<()>;
     /// The bits that the reference code gives for the sample at (x, y, channel).
     fn expected(&self, src: &Raster, at: (usize, usize, usize)) -> u32;
+    /// Whether `found` is near enough to `expected`.
+    fn accepts(&self, found: u32, expected: u32) -> bool {
+        found == expected
+    }
     /// The samples that `expected` visits.
     fn reference_taps(&self) -> usize;
     /// Whether `npp` is worth timing.
-    fn has_npp(&self) -> bool;
+    fn has_npp(&self) -> bool {
+        false
+    }
     /// The same work in NPP, for images of `layout`'s format and size.
-    fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>>;
+    fn npp<'a>(&self, _npp: &'a Npp<'_>, _layout: Layout) -> Result<Call<'a>> {
+        bail!("NPP has no such operation")
+    }
 }
 
 /// One row to measure.

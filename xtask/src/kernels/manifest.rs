@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
-use gpuimg_core::kernel::{Arch, Source, core_sources};
+use gpuimg_core::kernel::{Arch, Source, UserCode, core_sources};
 use gpuimg_core::{Error, Format};
 use gpuimg_filters::Step;
 use serde::Deserialize;
@@ -14,7 +14,19 @@ use serde::Deserialize;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Manifest {
+    #[serde(default)]
     kernels: Vec<Entry>,
+    #[serde(default)]
+    files: Vec<File>,
+}
+
+/// Whole kernels of a user's.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    path: PathBuf,
+    /// Its `__global__` functions.
+    entries: Vec<String>,
 }
 
 /// Each of the steps on each of the formats.
@@ -57,6 +69,10 @@ impl Manifest {
 
     pub fn parse(text: &str) -> Result<Self> {
         let manifest: Self = toml::from_str(text)?;
+        ensure!(
+            !manifest.kernels.is_empty() || manifest.files.iter().any(|file| !file.entries.is_empty()),
+            "it would compile nothing: give it [[kernels]] or [[files]]"
+        );
         for (number, entry) in (1..).zip(&manifest.kernels) {
             ensure!(
                 !entry.steps.is_empty() && !entry.formats.is_empty(),
@@ -80,6 +96,16 @@ impl Manifest {
                         kernels.extend(step_kernels(step, format.value, arch)?);
                     }
                 }
+            }
+        }
+        for File { path, entries } in &self.files {
+            let code = UserCode::read(path)?;
+            for entry in entries {
+                kernels.extend(archs.iter().map(|&arch| Kernel {
+                    label: entry.clone(),
+                    arch,
+                    source: code.source(entry),
+                }));
             }
         }
         let mut seen = HashSet::new();

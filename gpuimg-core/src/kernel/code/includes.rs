@@ -8,7 +8,8 @@ use crate::kernel::source::is_in_prelude;
 use crate::kernel::text::{is_word_letter, without_comments};
 
 /// System headers, and the prelude's header that stands in for them.
-const STAND_INS: [(&str, &[&str]); 4] = [
+const STAND_INS: [(&str, &[&str]); 5] = [
+    ("gpuimg/std/cuda_fp16.h", &["cuda_fp16.h"]),
     (
         "gpuimg/std/stdint.h",
         &["stdint.h", "cstdint", "stddef.h", "cstddef", "inttypes.h", "cuda/std/cstdint"],
@@ -42,14 +43,14 @@ const STAND_INS: [(&str, &[&str]); 4] = [
 /// Gives a file's text, and a path that is the same however the file is reached.
 pub(super) type Open<'a> = &'a dyn Fn(&Path) -> io::Result<(PathBuf, String)>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Line {
     Text(String),
     /// Includes the file with this index.
     Include(usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct File {
     /// As the user would write it.
     pub path: PathBuf,
@@ -58,7 +59,7 @@ pub(super) struct File {
 }
 
 /// A file with all that it includes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Files {
     /// The including file comes first.
     pub files: Vec<File>,

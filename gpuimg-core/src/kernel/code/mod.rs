@@ -10,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use self::includes::{Files, Line, Open};
 use super::Source;
 use super::seal::digest;
+use super::source::{HIDE_MACROS, RESTORE_MACROS, is_prelude_macro};
 use super::text::{is_word_letter, parameter_lists};
 use crate::{Error, Result};
 
@@ -21,7 +22,7 @@ const MOST_FILE_BYTES: usize = 16 << 20;
 /// `<cuda_runtime.h>`, `<stdint.h>` and `<math.h>`, work too, and so does the prelude, as `"gpuimg/NAME.cuh"`.
 /// Compile errors show your own paths and lines. Caches and bundles go by the files' contents and not by
 /// their folder, so a bundle still serves when they move.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct UserCode {
     files: Files,
     defines: Vec<(String, String)>,
@@ -38,9 +39,10 @@ impl UserCode {
         let open = |path: &Path| {
             let identity = without_dots(path);
             let mut files = [(name, text)].into_iter().chain(headers.iter().copied());
-            let (_, text) = files
-                .find(|(name, _)| without_dots(Path::new(name)) == identity)
-                .ok_or_else(|| io::Error::other("it is not among the headers given to UserCode::with_headers"))?;
+            let (_, text) =
+                files.find(|(name, _)| without_dots(Path::new(name)) == identity).ok_or_else(|| {
+                    io::Error::other("it is not among the headers given to UserCode::with_headers")
+                })?;
             Ok((identity, text.to_owned()))
         };
         Self::open(Path::new(name), &open).expect("the first file is among the files")
@@ -66,7 +68,7 @@ impl UserCode {
 
     /// The source of its `__global__` function `entry`, to put in a [`Bundle`](super::Bundle).
     pub fn source(&self, entry: &str) -> Source {
-        let text = format!("{}GPUIMG_SIGNATURE({entry})\n", self.inclusion("", ""));
+        let text = format!("{}GPUIMG_SIGNATURE({entry})\n", self.inclusion("gpuimg/user.cuh", "", ""));
         self.add_to(Source::new("gpuimg-kernel.cu", text, entry.to_owned()))
     }
 
@@ -81,15 +83,18 @@ impl UserCode {
         parameter_lists(&code, result, name).collect()
     }
 
-    /// Text that includes this code between `before` and `after`. Its macros reach nothing else.
-    pub(crate) fn inclusion(&self, before: &str, after: &str) -> String {
+    /// Text that includes the prelude's `header`, and this code between `before` and `after`. Its macros reach
+    /// nothing else, and those of the kernel around it do not reach it.
+    pub(crate) fn inclusion(&self, header: &str, before: &str, after: &str) -> String {
         let Files { prelude, macros, .. } = &self.files;
-        let mut lines = vec!["#include \"gpuimg/user.cuh\"".to_owned()];
-        lines.extend(prelude.iter().map(|header| format!("#include \"{header}\"")));
-        lines.extend(macros.iter().map(|name| format!("#pragma push_macro(\"{name}\")")));
+        let include = |name: &str| format!("#include \"{name}\"");
+        let mut lines = vec![include(HIDE_MACROS), include(header)];
+        lines.extend(prelude.iter().map(|name| include(name)));
         lines.extend(self.defines.iter().map(|(name, value)| format!("#define {name} {value}")));
-        lines.push(format!("{before}\n#include \"{}\"\n{after}", self.header_name(&self.tag(), 0)));
-        lines.extend(macros.iter().map(|name| format!("#undef {name}\n#pragma pop_macro(\"{name}\")")));
+        lines.extend([before.into(), include(&self.header_name(&self.tag(), 0)), after.into()]);
+        // Files often define `__device__` or `M_PI` in case they are missing. NVRTC has no `push_macro`.
+        let own_macros = macros.iter().filter(|name| !name.starts_with("__") && !is_prelude_macro(name));
+        lines.extend(own_macros.map(|name| format!("#undef {name}")).chain([include(RESTORE_MACROS)]));
         lines.join("\n") + "\n"
     }
 

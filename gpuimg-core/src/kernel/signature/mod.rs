@@ -1,11 +1,13 @@
 //! A compiled function's parameters, from `prelude/signature.cuh`, and the check of arguments against them.
 
+mod call;
 mod value;
 
 use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
+pub(crate) use self::call::CallCheck;
 pub(crate) use self::value::RustType;
 use self::value::{CppType, Scalar};
 use super::Kernel;
@@ -52,6 +54,7 @@ pub(crate) enum Given {
     },
     Scratch,
     Texture,
+    Source,
 }
 
 /// A function's name and parameters.
@@ -65,24 +68,25 @@ pub(crate) struct Signature {
 
 impl Signature {
     /// What `kernel` has recorded of `function`, whose text has `parameter_lists`.
-    pub fn read(kernel: &Kernel, function: &str, parameter_lists: Vec<Vec<String>>) -> Result<Self> {
+    pub fn read(kernel: &Kernel, function: &str, parameter_lists: &[Vec<String>]) -> Result<Self> {
         let mut recorded = Recorded::zeroed();
         let bytes = bytemuck::bytes_of_mut(&mut recorded);
         // SAFETY: only GPUIMG_SIGNATURE defines this name, with this size, and no kernel writes it.
         unsafe { kernel.backend.read_global(kernel.raw, c"gpuimg_signature", bytes) }?;
         let parameters = recorded.parameters.into_iter().take(recorded.count as usize).map(Parameter::decode);
         let parameters: Vec<_> = parameters.collect();
-        let written = parameter_lists.into_iter().rfind(|list| list.len() == parameters.len());
-        Ok(Self { function: function.into(), parameters, written: written.unwrap_or_default() })
+        let written = parameter_lists.iter().rfind(|list| list.len() == parameters.len());
+        Ok(Self { function: function.into(), parameters, written: written.cloned().unwrap_or_default() })
     }
 
     /// Allocates only to report a mismatch.
     pub fn check(&self, arguments: impl ExactSizeIterator<Item = Given>) -> Result<()> {
         if arguments.len() != self.parameters.len() {
             return Err(Error::Invalid(format!(
-                "{self} takes {} arguments, but {} were given: pass one for each parameter",
+                "{self} takes {} arguments, but gets {} ({}): pass one for each parameter",
                 self.parameters.len(),
-                arguments.len()
+                arguments.len(),
+                Vec::from_iter(arguments.map(|given| given.to_string())).join(", ")
             )));
         }
         self.parameters.iter().zip(arguments).enumerate().try_for_each(|(index, (parameter, given))| {
@@ -111,6 +115,10 @@ impl Parameter {
         let Self { role, of } = self;
         Some(match (role, given) {
             (Role::Value, Given::Value(given)) if of.takes(given) => return None,
+            (Role::Source, Given::Source) => return None,
+            (Role::Source, _) | (_, Given::Source) => {
+                "declare a Source for each plane of a `pixel` function's input, and no other".into()
+            }
             (Role::Value, _) => format!("pass {}", of.rust_name()),
             (Role::Texture, Given::Texture) => return None,
             (Role::Texture, _) => "pass Arg::texture".into(),
@@ -136,7 +144,7 @@ impl Parameter {
             }
             (Role::ReadView, _) => "pass Arg::read".into(),
             (Role::WriteView, _) => "pass Arg::write".into(),
-            (Role::Pointer | Role::UntypedView | Role::Source, _) => {
+            (Role::Pointer | Role::UntypedView, _) => {
                 "that cannot be checked here, so declare a gpuimg::View<T> or a value".into()
             }
         })
@@ -171,6 +179,7 @@ impl fmt::Display for Given {
             Self::Value(given) => given.fmt(f),
             Self::View { format, writes: true, .. } => write!(f, "a writable view of {format}"),
             Self::View { format, .. } => write!(f, "a read-only view of {format}"),
+            Self::Source => f.write_str("a Source"),
             Self::Scratch => f.write_str("scratch memory"),
             Self::Texture => f.write_str("a texture"),
         }

@@ -16,7 +16,7 @@ pub(super) enum Scalar {
 }
 
 /// A Rust type, remembered by an argument.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RustType {
     id: TypeId,
     name: &'static str,
@@ -27,11 +27,18 @@ impl RustType {
     pub fn of<T: 'static>() -> Self {
         Self { id: TypeId::of::<T>(), name: type_name::<T>(), bytes: size_of::<T>() }
     }
+
+    fn is_scalar(self) -> bool {
+        PAIRINGS.iter().any(|(_, pairing)| (pairing.rust)()[0].id == self.id)
+    }
 }
 
 impl fmt::Display for RustType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({} bytes)", self.name, self.bytes)
+        match self.is_scalar() {
+            true => f.write_str(self.name),
+            false => write!(f, "{} of {} bytes", self.name, self.bytes),
+        }
     }
 }
 
@@ -82,8 +89,7 @@ impl CppType {
     /// A scalar or vector takes only its own type. A struct takes any struct or array of its size.
     pub(super) fn takes(self, given: RustType) -> bool {
         if self.scalar == Scalar::Struct {
-            let is_scalar = PAIRINGS.iter().any(|(_, pairing)| (pairing.rust)()[0].id == given.id);
-            return given.bytes == self.bytes && !is_scalar;
+            return given.bytes == self.bytes && !given.is_scalar();
         }
         self.rust_types().any(|taken| taken.id == given.id)
     }

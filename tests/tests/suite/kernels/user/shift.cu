@@ -1,0 +1,1 @@
+__device__ float4 pixel(Source src, int x, int y, int2 by) { return src(x + by.x, y + by.y); }
