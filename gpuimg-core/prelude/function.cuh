@@ -43,10 +43,11 @@ struct Source {
         }
     }
 
-    template <class P> static GPUIMG_FN Source of(const Plane& plane, const Border& border) {
+    // Where `loads_words`, each pixel is four bytes of one aligned word.
+    template <class P> static GPUIMG_FN Source of(const Plane& plane, const Border& border, bool loads_words) {
         Source source;
         source.width = plane.width, source.height = plane.height, source.plane = plane, source.border = border;
-        source.sample = SAMPLE_TYPE<typename P::Sample>, source.channels = P::CHANNELS;
+        source.sample = SAMPLE_TYPE<typename P::Sample>, source.channels = P::CHANNELS, source.loads_words = loads_words;
         return source;
     }
 
@@ -57,7 +58,7 @@ private:
     Border border;
     SampleType sample;
     int channels;
-    bool holds_pixel = false;
+    bool loads_words, holds_pixel = false;
     int held_x = 0, held_y = 0;
     float4 held = {};
 
@@ -65,10 +66,12 @@ private:
         const int column = border.map(x, width), row = border.map(y, height);
         const bool is_constant = border.mode == Border::CONSTANT && (column | row) < 0;
         const Bits<Sample>* const samples = (const Bits<Sample>*)(plane.row(row) + u32(column * channels * sizeof(Sample)));
+        const auto value = [&](int c) {
+            if (is_constant) return Units<Sample>::from_word(border.constant[c], 0);
+            return loads_words ? Units<Sample>::from_word(*(const u32*)samples, c) : Units<Sample>::from_word(samples[c], 0);
+        };
         float values[4] = {};
-        GPUIMG_FOR(c, 4) {
-            if (c < channels) values[c] = Units<Sample>::from_word(is_constant ? border.constant[c] : samples[c], 0) * (1 / Units<Sample>::FULL_SCALE);
-        }
+        GPUIMG_FOR(c, 4) if (c < channels) values[c] = value(c) * (1 / Units<Sample>::FULL_SCALE);
         return spread_channels(values, channels);
     }
 };
@@ -118,17 +121,24 @@ template <auto FUNCTION, int BYTES, bool HOLDS_PIXEL, bool REPLICATES, class Out
     template <int ROWS, int PIXELS> GPUIMG_FN void read(Out (&tile)[ROWS][PIXELS], const Planes& planes, TilePlace at) const {
         First own[ROWS][PIXELS];
         if constexpr (HOLDS_PIXEL) Interleaved<First>().read(own, planes, at);
+        // Decided once for the tile, so that neighbouring pixels still share their loads.
+        if (is_same<First, Pixel<u8, 4>> && planes[0].rows_aligned<4>()) fill<is_same<First, Pixel<u8, 4>>>(tile, own, planes, at);
+        else fill<false>(tile, own, planes, at);
+    }
+
+    template <bool LOADS_WORDS, int ROWS, int PIXELS>
+    GPUIMG_FN void fill(Out (&tile)[ROWS][PIXELS], const First (&own)[ROWS][PIXELS], const Planes& planes, TilePlace at) const {
         GPUIMG_FOR(row, ROWS) GPUIMG_FOR(column, PIXELS) {
             const int x = at.x<PIXELS>() + column, y = at.y + row;
-            Source first = source<First>(planes, 0);
+            Source first = source<First>(planes, 0, LOADS_WORDS);
             if constexpr (HOLDS_PIXEL) first.hold(x, y, to_rgba(own[row][column]));
             tile[row][column] = from_rgba<Out>(call_with(List<Further...>(), planes, x, y, first));
             GPUIMG_FOR(c, Out::CHANNELS) tile[row][column][c] = Units<typename Out::Sample>::round(tile[row][column][c]);
         }
     }
 
-    template <class P> GPUIMG_FN Source source(const Planes& planes, int index) const {
-        return Source::of<P>(planes[index], REPLICATES ? Border{Border::REPLICATE} : borders[index]);
+    template <class P> GPUIMG_FN Source source(const Planes& planes, int index, bool loads_words = false) const {
+        return Source::of<P>(planes[index], REPLICATES ? Border{Border::REPLICATE} : borders[index], loads_words);
     }
 
     // Makes the source for each pixel type of the list in turn, and then calls the function.

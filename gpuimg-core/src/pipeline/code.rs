@@ -18,6 +18,8 @@ pub struct Code {
     source: Option<Source>,
     type_name: String,
     parameters: Vec<u8>,
+    /// Whether it does so much for each pixel that a thread should have few.
+    pub(super) is_heavy: bool,
 }
 
 impl Code {
@@ -28,12 +30,17 @@ impl Code {
     /// The code touches no memory but its arguments and, as a reader, the pixels of its planes. It gives
     /// every channel a value. Its fields are those of [`Code::parameters`], if any.
     pub unsafe fn new(source: Source) -> Self {
-        Self { type_name: source.entry().into(), source: Some(source), parameters: Vec::new() }
+        Self {
+            type_name: source.entry().into(),
+            source: Some(source),
+            parameters: Vec::new(),
+            is_heavy: false,
+        }
     }
 
     /// A struct of the prelude.
     pub(super) fn prelude(type_name: String) -> Self {
-        Self { source: None, type_name, parameters: Vec::new() }
+        Self { source: None, type_name, parameters: Vec::new(), is_heavy: false }
     }
 
     /// Instantiates the struct, a template, with these arguments.

@@ -145,7 +145,8 @@ impl PixelFunction {
         arguments.resize(arguments.len().max(ALIGNMENT), 0);
         let template = [&[format!("&{}", self.qualified_name()), arguments.len().to_string()], more].concat();
         // SAFETY: `new`'s caller vouched for the function, and its arguments are checked before it runs.
-        let code = unsafe { Code::new(source).instantiate(template.join(", ")) };
+        let mut code = unsafe { Code::new(source).instantiate(template.join(", ")) };
+        code.is_heavy = self.code.has_loop();
         let code = borders.iter().fold(code, Code::parameters);
         arguments.iter().fold(code, Code::parameters)
     }

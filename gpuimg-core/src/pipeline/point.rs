@@ -60,6 +60,7 @@ impl PointPass {
             input.planes().chain(output.planes()).map(|plane| plane.format().bytes()).max().unwrap_or(1);
         let pixels = match widest {
             _ if reads.or(writes).is_some() => 8,
+            _ if gather.is_some_and(|gather| gather.code.is_heavy) => 4,
             1 if stages.iter().all(|stage| stage.output.channels() == 1)
                 && input.format().channels() == 1 =>
             {

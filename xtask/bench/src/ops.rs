@@ -40,6 +40,11 @@ pub const OPS: &[Op] = &[
     Op { name: "user-point", rows: &[(USER, &[])], method: Method::Device(user::point) },
     Op { name: "user-pixel", rows: &[(USER, &[])], method: Method::Device(user::pixel) },
     Op {
+        name: "user-box",
+        rows: &[(&["u8x1", "u8x3", "u8x4"], &[3, 5])],
+        method: Method::Device(user::box_mean),
+    },
+    Op {
         name: "read-loads",
         rows: &[(TEXELS, &[])],
         method: Method::Device(|case| user::resample(case, Fetch::Loads, Turn::None)),

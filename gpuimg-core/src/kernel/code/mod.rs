@@ -11,7 +11,7 @@ use self::includes::{Files, Line, Open};
 use super::Source;
 use super::seal::digest;
 use super::source::{HIDE_MACROS, RESTORE_MACROS, is_prelude_macro};
-use super::text::{is_word_letter, parameter_lists};
+use super::text::{find_word, is_word_letter, parameter_lists};
 use crate::{Error, Result};
 
 const MOST_FILE_BYTES: usize = 16 << 20;
@@ -81,6 +81,12 @@ impl UserCode {
     pub(crate) fn parameter_lists(&self, result: &str, name: &str) -> Vec<Vec<String>> {
         let code = String::from_iter(self.headers().map(|(_, text)| text));
         parameter_lists(&code, result, name).collect()
+    }
+
+    /// Whether any of its files has a loop.
+    pub(crate) fn has_loop(&self) -> bool {
+        self.headers()
+            .any(|(_, text)| ["for", "while"].iter().any(|word| find_word(&text, word).next().is_some()))
     }
 
     /// Text that includes the prelude's `header`, and this code between `before` and `after`. Its macros reach

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gpuimg_core::kernel::{Arch, Bundle, UserCode};
 use gpuimg_core::pipeline::PixelFunction;
-use gpuimg_core::{Apply, Border, Format, Image, Pipeline, Pixel, Planes, Rect, Spec, Storage};
+use gpuimg_core::{Apply, Border, Format, Image, Layout, Pipeline, Pixel, Planes, Rect, Spec, Storage};
 use gpuimg_filters::Median;
 use gpuimg_tests::Raster;
 use libtest_mimic::Trial;
@@ -15,6 +15,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = trials![on Target::NAMED_AND_CHECKING =>
         a_source_has_every_border,
         further_sources_have_their_own_formats_and_sizes,
+        a_source_may_start_at_any_byte,
     ];
     trials.extend(trials![
         channels_are_rgba_with_full_scale_one,
@@ -72,6 +73,20 @@ fn further_sources_have_their_own_formats_and_sizes(target: Target) -> Result<()
     let expected = [[0.5, 0.0, 2.0, 1.0], [-2.0, 0.0, 2.0, 1.0], [8.0, 1.0, 2.0, 1.0]];
     assert_eq!(found.typed::<[f32; 4]>()?.to_vec(&stream)?, expected);
     ensure_refused(pack.apply(&stream, &first), &["takes 4 arguments", "gets 3 (a Source, i32, i32)"])
+}
+
+fn a_source_may_start_at_any_byte(target: Target) -> Result<()> {
+    let stream = target.stream()?;
+    for start in 0..4 {
+        let bytes = Image::from_pixels(&stream, 11, 1, &Vec::from_iter(0..11u8))?;
+        let (address, layout) =
+            (bytes.view().address() + u64::from(start), Layout::tight(<[u8; 4]>::FORMAT, 2, 1)?);
+        // SAFETY: two pixels fit in the image, and only this stream uses it.
+        let src = unsafe { Image::from_raw(stream.device(), address, layout, bytes) }?;
+        let found = shift([1, 0])?.border(Border::constant(99.0)).apply(&stream, &src)?.to_bytes(&stream)?;
+        assert_eq!(found, Vec::from_iter((start + 4..start + 8).chain([99; 4])));
+    }
+    Ok(())
 }
 
 fn channels_are_rgba_with_full_scale_one() -> Result<()> {

@@ -1,5 +1,6 @@
 //! A user's own code: trivial per-pixel functions, and textures against plain loads.
 
+mod box_mean;
 mod resample;
 
 use anyhow::{Result, ensure};
@@ -8,6 +9,7 @@ use gpuimg_core::pipeline::PixelFunction;
 use gpuimg_core::{Apply, Sample, Stream, View, ViewMut};
 use gpuimg_tests::Raster;
 
+pub use self::box_mean::box_mean;
 pub use self::resample::{Fetch, Turn, resample};
 use super::{Case, Work};
 
