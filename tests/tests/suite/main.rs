@@ -11,6 +11,7 @@ mod cache;
 mod checking;
 mod command;
 mod conversions;
+mod frames;
 mod interop;
 mod median;
 mod pool;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
     let topics = [
         median::trials(),
         user::trials(),
+        frames::trials(),
         bundles::trials(),
         command::trials(),
         streams::trials(),
