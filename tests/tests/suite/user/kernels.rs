@@ -88,7 +88,9 @@ fn arguments<'a>(src: &'a Image<[u8; 3]>, dst: &'a mut Image<[f32; 4]>) -> [Arg<
     ]
 }
 
-fn images(stream: &Stream) -> Result<(Image<[u8; 3]>, Image<[f32; 4]>)> {
+type Images = (Image<[u8; 3]>, Image<[f32; 4]>);
+
+fn images(stream: &Stream) -> Result<Images> {
     Ok((Image::from_pixels(stream, 2, 1, &[[1, 2, 3], [4, 5, 6]])?, Image::new(stream, 2, 1)?))
 }
 
