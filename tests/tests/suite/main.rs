@@ -9,6 +9,7 @@ mod bad_input;
 mod bundles;
 mod cache;
 mod checking;
+mod color;
 mod command;
 mod conversions;
 mod frames;
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         user::trials(),
         frames::trials(),
         bundles::trials(),
+        color::trials(),
         command::trials(),
         streams::trials(),
         transfers::trials(),
