@@ -47,7 +47,7 @@ pub fn parse(crate_root: &str, modules: &[Module]) -> Result<Handwritten> {
         ensure!(
             module.iter().all(is_understood)
                 && module.iter().filter(|item| is_table(item)).count() == usize::from(!bindings.is_empty()),
-            "cuda_sys::{name} can be checked only if it holds its listed `function_table!` and otherwise only \
+            "cuda_sys::{name} can be checked only if it holds one `function_table!`, if listed, and otherwise only \
              imports, aliases, structs, unions, constants and methods"
         );
         items.extend(module);

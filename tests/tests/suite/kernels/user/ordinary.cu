@@ -33,7 +33,7 @@ __device__ int first_false_claim(float two, const float* stored_two) {
     CLAIM(sizeof(uchar3) == 3 && alignof(uchar4) == 4 && alignof(float2) == 8 && alignof(float3) == 4 && alignof(short4) == 8);
     CLAIM(dim3(n).y == 1 && dim3(blockDim).x == 1 && first(stored_two) == 2 && std::uint8_t(256 + n) == 2 && FLT_MAX > 1e38f);
     CLAIM(min(two, 1.5f) == 1.5f && max(n, 3u) == 3 && max(1ll << 40, (long long)n) == 1ll << 40 && abs(-two) == 2 && abs(-n) == 2);
-    CLAIM(near(sqrtf(two), M_SQRT2) && near(rsqrtf(two), M_SQRT1_2) && near(pow(two, 3), 8) && near(std::exp(double(two)), M_E * M_E));
+    CLAIM(near(sqrtf(two), M_SQRT2) && near(rsqrtf(two), M_SQRT1_2) && near(pow(two, 3.0f), 8) && near(std::exp(double(two)), M_E * M_E));
     CLAIM(near(atan2f(two, two), M_PI_4) && near(cospif(two), 1) && near(sinpif(two / 4), 1) && near(exp10f(two), 100) && near(cbrtf(4 * two), 2));
     CLAIM(roundf(two + 0.5f) == 3 && rintf(two + 0.5f) == 2 && floor(-two / 4) == -1 && fmodf(5, two) == 1 && lrintf(two) == 2);
     CLAIM(isnan(sqrtf(-two)) && isinf(two * INFINITY) && fminf(NAN, two) == 2 && copysignf(1, -two) == -1);
@@ -43,7 +43,10 @@ __device__ int first_false_claim(float two, const float* stored_two) {
     CLAIM(__float2int_rz(two * 1e20f) == INT32_MAX && __float2int_rn(two * NAN) == 0 && __int2float_rn(n) == 2);
     CLAIM(__float_as_uint(two) == 0x40000000 && __int_as_float(n << 29) == 2);
     CLAIM(__mulhi(-n << 20, 1 << 20) == -512 && __umulhi(~0u, n) == 1 && __brev(n) == 1u << 30 && __mul24(-n, 3) == -6 && __sad(-n, 3, 1) == 6);
-    CLAIM(__popcll(~0ull << n) == 62 && __clzll(n) == 62 && __vabsdiffu4(0x01ff0000 + n, 0x0300) == 0x01ff0302 && __dp4a(0x01020304u, unsigned(n), 1u) == 9);
+    CLAIM(__popcll(~0ull << n) == 62 && __clzll(n) == 62 && __vabsdiffu4(0x01ff0000 + n, 0x0300) == 0x01ff0302);
+#if __CUDACC_VER_MAJOR__ != 12 || __CUDACC_VER_MINOR__ > 0
+    CLAIM(__dp4a(0x01020304u, unsigned(n), 1u) == 9);
+#endif
     CLAIM(__half2float(__float2half(1024.25f * two)) == 2048 && float(__half(two) * __half(two)) == 4);
     float sine, cosine;
     sincosf(two, &sine, &cosine);
