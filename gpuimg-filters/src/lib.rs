@@ -34,3 +34,8 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/kernels.md")]
 struct KernelsManual;
+
+/// Runs the examples of the manual's page on colour as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/colour.md")]
+struct ColourManual;

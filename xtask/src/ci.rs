@@ -35,6 +35,7 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
         cmd!(shell, "cargo run --package gpuimg-filters --example own_i420"),
         cmd!(shell, "cargo run --package gpuimg-filters --example texture"),
+        cmd!(shell, "cargo run --package gpuimg-filters --example sdr_to_hdr10"),
         cmd!(shell, "cargo run --release -- run samples/chelsea.png out.png median:5"),
     ];
     for check in checks {
