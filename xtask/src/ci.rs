@@ -38,6 +38,8 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "cargo doc --workspace --all-features --no-deps").env("RUSTDOCFLAGS", "-D warnings"),
         cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
         cmd!(shell, "cargo xtask ffmpeg {videos}"),
+        cmd!(shell, "cargo run --package gpuimg-filters --example own_i420"),
+        cmd!(shell, "cargo run --package gpuimg-filters --example texture"),
         cmd!(shell, "cargo run --package gpuimg-filters --example sdr_to_hdr10"),
         cmd!(shell, "cargo run --release -- run samples/chelsea.png out.png median:5"),
     ];

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::Variant;
 use super::seal::{Digest, digest};
+use super::text::is_word_letter;
 use crate::{Error, Result};
 
 macro_rules! prelude {
@@ -21,12 +22,34 @@ const PRELUDE: &[(&str, &str)] = &prelude!(
     "scan.cuh",
     "sort.cuh",
     "bits.cuh",
+    "view.cuh",
+    "texture.cuh",
+    "signature.cuh",
+    "user.cuh",
+    "function.cuh",
+    "std/cuda_fp16.h",
+    "std/stdint.h",
+    "std/limits.h",
+    "std/math.h",
     "pixel.cuh",
     "chain.cuh",
     "fused.cuh",
     "tile.cuh",
     "yuv.cuh"
 );
+
+pub(crate) fn is_in_prelude(name: &str) -> bool {
+    PRELUDE.iter().any(|&(known, _)| known == name)
+}
+
+pub(super) fn is_prelude_macro(name: &str) -> bool {
+    let definition = format!("#define {name} ");
+    PRELUDE.iter().any(|(_, text)| text.contains(&definition))
+}
+
+/// Generated headers that set a source's macros aside, and bring them back: a user's code may have the same names.
+pub(super) const HIDE_MACROS: &str = "gpuimg/hide_macros.h";
+pub(super) const RESTORE_MACROS: &str = "gpuimg/restore_macros.h";
 
 type Text = Cow<'static, str>;
 
@@ -39,10 +62,15 @@ pub struct Source {
     entry: Text,
     headers: Vec<(Text, Text)>,
     defines: Vec<(Text, String)>,
+    /// The texts of [`HIDE_MACROS`] and [`RESTORE_MACROS`].
+    hide_macros: String,
+    restore_macros: String,
+    /// The path that errors show for a header. It does not change what is compiled.
+    paths: Vec<(String, String)>,
 }
 
 impl Source {
-    /// The file `name` with contents `text`, whose kernel is the `extern "C" __global__` function `entry`.
+    /// The file `name` with contents `text`, whose kernel is the `__global__` function `entry`.
     pub fn new(name: impl Into<Text>, text: impl Into<Text>, entry: impl Into<Text>) -> Self {
         Self {
             name: name.into(),
@@ -50,6 +78,9 @@ impl Source {
             entry: entry.into(),
             headers: Vec::new(),
             defines: Vec::new(),
+            hide_macros: String::new(),
+            restore_macros: String::new(),
+            paths: Vec::new(),
         }
     }
 
@@ -62,6 +93,10 @@ impl Source {
 
     /// Adds `other` and its headers as headers.
     pub(crate) fn with_files_of(mut self, other: &Self) -> Self {
+        let new_paths = Vec::from_iter(
+            other.paths.iter().filter(|(name, _)| self.paths.iter().all(|(known, _)| known != name)).cloned(),
+        );
+        self.paths.extend(new_paths);
         for file in other.headers.iter().cloned().chain([(other.name.clone(), other.text.clone())]) {
             if !self.headers.contains(&file) {
                 self.headers.push(file);
@@ -73,7 +108,10 @@ impl Source {
     /// Defines a macro.
     #[must_use]
     pub fn define(mut self, name: impl Into<Text>, value: impl ToString) -> Self {
-        self.defines.push((name.into(), value.to_string()));
+        let (name, value) = (name.into(), value.to_string());
+        self.hide_macros += &format!("#undef {name}\n");
+        self.restore_macros += &format!("#define {name} {value}\n");
+        self.defines.push((name, value));
         self
     }
 
@@ -87,13 +125,34 @@ impl Source {
         &self.entry
     }
 
+    /// Makes compile errors show `path` for the header `name`. The first such path names the whole source.
+    pub(crate) fn shown_as(mut self, name: String, path: String) -> Self {
+        self.paths.push((name, path));
+        self
+    }
+
+    pub(crate) fn compile_error(&self, log: &str) -> Error {
+        let show = |log: String, (name, path): &(String, String)| {
+            log.replace(&format!("./{name}"), name).replace(name, path)
+        };
+        Error::Compile {
+            name: self.paths.first().map_or(self.name(), |(_, path)| path).into(),
+            log: self.paths.iter().fold(log.into(), show),
+        }
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.text
     }
 
     /// The name and text of each file that it can include.
     pub(crate) fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.headers.iter().map(|(name, text)| (&**name, &**text)).chain(PRELUDE.iter().copied())
+        let generated = [(HIDE_MACROS, &*self.hide_macros), (RESTORE_MACROS, &*self.restore_macros)];
+        self.headers
+            .iter()
+            .map(|(name, text)| (&**name, &**text))
+            .chain(generated)
+            .chain(PRELUDE.iter().copied())
     }
 
     /// The macros, as options that both compilers take.
@@ -113,12 +172,19 @@ impl Source {
 
     /// Refuses names that could leave a build folder or be taken for anything but a name.
     pub(crate) fn check_names(&self) -> Result<()> {
-        let is_identifier =
-            |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        let is_identifier = |name: &str| !name.is_empty() && name.chars().all(is_word_letter);
+        let is_function = |name: &str| {
+            name.starts_with(is_word_letter)
+                && name.chars().all(|letter| is_word_letter(letter) || ":<>, -".contains(letter))
+        };
         let is_file_name = |name: &str| name.split(['/', '.', '-']).all(is_identifier);
         let mut files = self.headers.iter().map(|(name, _)| name).chain([&self.name]);
-        let mut identifiers = self.defines.iter().map(|(name, _)| name).chain([&self.entry]);
-        match files.find(|name| !is_file_name(name)).or_else(|| identifiers.find(|name| !is_identifier(name)))
+        let mut identifiers = self.defines.iter().map(|(name, _)| name);
+        let entry = Some(&self.entry).filter(|entry| !is_function(entry));
+        match files
+            .find(|name| !is_file_name(name))
+            .or_else(|| identifiers.find(|name| !is_identifier(name)))
+            .or(entry)
         {
             None => Ok(()),
             Some(name) => Err(Error::Invalid(format!(

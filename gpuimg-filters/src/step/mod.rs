@@ -19,6 +19,7 @@ const STEPS: &[StepKind] = &[
     crate::color::COLOR_STEP,
     crate::color::CONVERT_STEP,
     crate::color::GRAY_STEP,
+    crate::kernel_step::KERNEL_STEP,
     crate::median::MEDIAN_STEP,
     crate::median::PERCENTILE_STEP,
 ];
@@ -46,7 +47,10 @@ pub struct StepHelp {
 }
 
 /// An operation parsed from `name[:value][,key=value]...`, such as `median:15,border=reflect`.
-/// Letter case does not matter.
+/// Letter case does not matter, except in a path.
+///
+/// `kernel:FILE.cu` reads that file and runs its code in this process. Give it only files that you would run
+/// as a program.
 #[derive(Clone, Debug)]
 pub struct Step {
     name: &'static str,

@@ -19,6 +19,7 @@ mod pool;
 mod streams;
 mod support;
 mod transfers;
+mod user;
 mod video;
 
 use std::process::ExitCode;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        user::trials(),
         frames::trials(),
         bundles::trials(),
         color::trials(),

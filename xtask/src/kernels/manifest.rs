@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
-use gpuimg_core::kernel::{Arch, Source, core_sources};
+use gpuimg_core::kernel::{Arch, Source, UserCode, core_sources};
 use gpuimg_core::{Error, Format};
 use gpuimg_filters::Step;
 use serde::Deserialize;
@@ -20,6 +20,17 @@ pub struct Manifest {
     kernels: Vec<Entry>,
     #[serde(default)]
     chains: Vec<ChainEntry>,
+    #[serde(default)]
+    files: Vec<File>,
+}
+
+/// Whole kernels of a user's.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    path: PathBuf,
+    /// Its `__global__` functions.
+    entries: Vec<String>,
 }
 
 /// Each of the steps on each of the formats.
@@ -62,6 +73,12 @@ impl Manifest {
 
     pub fn parse(text: &str) -> Result<Self> {
         let manifest: Self = toml::from_str(text)?;
+        ensure!(
+            !manifest.kernels.is_empty()
+                || !manifest.chains.is_empty()
+                || manifest.files.iter().any(|file| !file.entries.is_empty()),
+            "it would compile nothing: give it [[kernels]], [[chains]] or [[files]]"
+        );
         for (number, entry) in (1..).zip(&manifest.kernels) {
             ensure!(
                 !entry.steps.is_empty() && !entry.formats.is_empty(),
@@ -93,6 +110,16 @@ impl Manifest {
                 archs
                     .iter()
                     .for_each(|&arch| kernels.extend(numbered(&label, arch, chain.pipeline.sources(arch))));
+            }
+        }
+        for File { path, entries } in &self.files {
+            let code = UserCode::read(path)?;
+            for entry in entries {
+                kernels.extend(archs.iter().map(|&arch| Kernel {
+                    label: entry.clone(),
+                    arch,
+                    source: code.source(entry),
+                }));
             }
         }
         let mut seen = HashSet::new();
