@@ -47,7 +47,8 @@ impl PipelineBuilder {
             }
             Ok(chain)
         };
-        let chains = spec.planes().map(chain).collect::<Result<_>>()?;
+        let chains: Vec<Self> = spec.planes().map(chain).collect::<Result<_>>()?;
+        self.checks.extend(chains.iter().flat_map(|chain| chain.checks.clone()));
         self.push(Node::EachPlane(chains), spec).map(|()| self)
     }
 
