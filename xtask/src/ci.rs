@@ -25,6 +25,7 @@ pub fn run(args: Args) -> Result<()> {
     shell.set_var("GPUIMG_NVRTC", path::absolute(args.cuda13)?);
     let checks = [
         cmd!(shell, "cargo fmt --all --check"),
+        cmd!(shell, "cargo xtask plot --check"),
         cmd!(shell, "cargo xtask bindings").env("GPUIMG_NVRTC", path::absolute(args.cuda12)?),
         cmd!(shell, "cargo xtask bindings"),
         cmd!(shell, "cargo xtask kernels"),

@@ -5,6 +5,7 @@ mod bindings;
 mod ci;
 mod kernels;
 mod pack;
+mod plot;
 mod workspace;
 
 use std::process::ExitCode;
@@ -26,6 +27,8 @@ enum Command {
     Kernels(kernels::Args),
     /// Lay the suite, the benchmark and the command in pack/, for a GPU machine with no Rust.
     Pack(pack::Args),
+    /// Draw docs/median.svg from the recorded figures.
+    Plot(plot::Args),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
         Command::Ci(args) => ci::run(args),
         Command::Kernels(args) => kernels::run(args),
         Command::Pack(args) => pack::run(args),
+        Command::Plot(args) => plot::run(args),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
