@@ -103,7 +103,7 @@ fn draw_panel(area: &Area<'_>, rows: &[Row], pixel: &str, name: &str) -> Result<
         .caption(name, text(20))
         .margin_right(12)
         .x_label_area_size(28)
-        .y_label_area_size(60)
+        .y_label_area_size(66)
         .build_cartesian_2d(
             (2.6..300.0).log_scale().with_key_points(WINDOW_TICKS.into()),
             (7.0..250_000.0).log_scale().with_key_points(TIME_TICKS.into()),
