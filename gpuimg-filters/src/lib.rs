@@ -24,6 +24,11 @@ pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
 pub use crate::step::{Step, StepHelp};
 pub use crate::window::Window;
 
+/// Runs the example of the manual's page on the median as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/median.md")]
+struct MedianManual;
+
 /// Runs the README's example as a test.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
