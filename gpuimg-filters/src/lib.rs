@@ -33,3 +33,8 @@ struct MedianManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+/// Runs the examples of the manual's page on colour as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/colour.md")]
+struct ColourManual;

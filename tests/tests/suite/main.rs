@@ -9,6 +9,7 @@ mod bad_input;
 mod bundles;
 mod cache;
 mod checking;
+mod color;
 mod command;
 mod conversions;
 mod frames;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
         median::trials(),
         frames::trials(),
         bundles::trials(),
+        color::trials(),
         command::trials(),
         streams::trials(),
         transfers::trials(),
