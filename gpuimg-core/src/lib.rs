@@ -27,6 +27,7 @@ mod memory;
 mod options;
 pub mod pipeline;
 mod stream;
+mod texture;
 mod threads;
 mod transfer;
 
@@ -42,3 +43,4 @@ pub use crate::image::{Image, Layout, PinnedImage, Rect, View, ViewMut};
 pub use crate::options::{DeviceOptions, Selector};
 pub use crate::pipeline::{Apply, Pipeline};
 pub use crate::stream::{Event, Stream};
+pub use crate::texture::{AddressMode, Sampling, Texels, Texture, TextureFilter};

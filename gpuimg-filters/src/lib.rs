@@ -15,6 +15,7 @@
 //! ```
 
 mod color;
+mod kernel_step;
 mod median;
 mod step;
 mod window;
@@ -33,6 +34,11 @@ struct MedianManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+/// Runs the examples of the manual's page on kernels as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/kernels.md")]
+struct KernelsManual;
 
 /// Runs the examples of the manual's page on colour as tests.
 #[cfg(doctest)]

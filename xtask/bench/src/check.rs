@@ -41,7 +41,7 @@ pub fn against_reference(
             for channel in 0..output.layout.format().channels() {
                 let (found, expected) = (output.bits(x, y, channel), work.expected(src, (x, y, channel)));
                 ensure!(
-                    found == expected,
+                    work.accepts(found, expected),
                     "channel {channel} at ({x}, {y}) is {found:#x}, and should be {expected:#x}"
                 );
             }
