@@ -1,4 +1,4 @@
-//! The library's own thread pools. Rayon's global one belongs to the application.
+//! Thread pools for work that blocks, which would starve the application's global one.
 
 use std::num::NonZero;
 

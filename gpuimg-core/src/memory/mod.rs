@@ -18,7 +18,7 @@ use crate::backend::Space;
 use crate::stream::Timeline;
 use crate::{Device, Result};
 
-/// One allocation. Dropping it never waits: its ledger goes wherever the memory does.
+/// One allocation. Only the last handle to a device waits when it drops: a ledger goes wherever its memory does.
 pub(crate) struct Memory {
     pub device: Device,
     pub space: Space,

@@ -15,8 +15,9 @@ use crate::backend::RawStream;
 use crate::{Device, Result};
 
 /// A queue of work on one device. Calls return once the work is queued, except downloads to borrowed memory.
+/// The plain host device runs it at once.
 ///
-/// Work on different streams overlaps, except where it uses the same image: there the later call waits,
+/// Work on different streams overlaps, except where one writes an image that the other uses: there the later call waits,
 /// on the device, for the earlier one. Threads may share a stream. Dropping it does not cancel its work.
 pub struct Stream {
     device: Device,

@@ -22,7 +22,7 @@ pub struct Row {
     pub window: String,
     pub us: f64,
     pub npp_us: Option<f64>,
-    /// A plain copy of the source.
+    /// A plain copy that moves as many bytes.
     pub copy_us: Option<f64>,
     /// The same host-side work through the bare driver.
     pub raw_us: Option<f64>,
