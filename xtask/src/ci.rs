@@ -29,6 +29,7 @@ pub fn run(args: Args) -> Result<()> {
     let videos = path::absolute(args.videos)?;
     let checks = [
         cmd!(shell, "cargo fmt --all --check"),
+        cmd!(shell, "cargo xtask plot --check"),
         cmd!(shell, "cargo xtask bindings").env("GPUIMG_NVRTC", path::absolute(args.cuda12)?),
         cmd!(shell, "cargo xtask bindings"),
         cmd!(shell, "cargo xtask kernels"),

@@ -6,6 +6,7 @@ mod ci;
 mod ffmpeg;
 mod kernels;
 mod pack;
+mod plot;
 mod workspace;
 
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Command {
     Kernels(kernels::Args),
     /// Lay the suite, the benchmark and the command in pack/, for a GPU machine with no Rust.
     Pack(pack::Args),
+    /// Draw docs/median.svg from the recorded figures.
+    Plot(plot::Args),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Command::Ffmpeg(args) => ffmpeg::run(args),
         Command::Kernels(args) => kernels::run(args),
         Command::Pack(args) => pack::run(args),
+        Command::Plot(args) => plot::run(args),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
