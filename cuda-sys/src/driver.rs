@@ -50,6 +50,38 @@ pub struct CUfunc_st {
 /// A kernel in a module.
 pub type CUfunction = *mut CUfunc_st;
 
+/// What a [`CUkernel`] points to.
+#[repr(C)]
+pub struct CUkern_st {
+    _opaque: [u8; 0],
+}
+/// A kernel that belongs to no context.
+pub type CUkernel = *mut CUkern_st;
+
+/// What a [`CUgraph`] points to.
+#[repr(C)]
+pub struct CUgraph_st {
+    _opaque: [u8; 0],
+}
+/// A description of work and its order.
+pub type CUgraph = *mut CUgraph_st;
+
+/// What a [`CUgraphNode`] points to.
+#[repr(C)]
+pub struct CUgraphNode_st {
+    _opaque: [u8; 0],
+}
+/// One piece of work in a graph.
+pub type CUgraphNode = *mut CUgraphNode_st;
+
+/// What a [`CUgraphExec`] points to.
+#[repr(C)]
+pub struct CUgraphExec_st {
+    _opaque: [u8; 0],
+}
+/// A graph that is ready to launch.
+pub type CUgraphExec = *mut CUgraphExec_st;
+
 /// What a [`CUarray`] points to.
 #[repr(C)]
 pub struct CUarray_st {
@@ -163,6 +195,36 @@ pub const CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: c_uint = 11;
 /// The allocation's size in bytes, as a `usize`.
 pub const CU_POINTER_ATTRIBUTE_RANGE_SIZE: c_uint = 12;
 
+/// A launch in a graph. The default is all zeros.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CUDA_KERNEL_NODE_PARAMS {
+    /// The kernel.
+    pub func: CUfunction,
+    /// Blocks along x.
+    pub gridDimX: c_uint,
+    /// Blocks along y.
+    pub gridDimY: c_uint,
+    /// Blocks along z.
+    pub gridDimZ: c_uint,
+    /// Threads of a block along x.
+    pub blockDimX: c_uint,
+    /// Threads of a block along y.
+    pub blockDimY: c_uint,
+    /// Threads of a block along z.
+    pub blockDimZ: c_uint,
+    /// Dynamic shared memory for each block.
+    pub sharedMemBytes: c_uint,
+    /// A pointer to each argument.
+    pub kernelParams: *mut *mut c_void,
+    /// The arguments in one buffer instead, or null.
+    pub extra: *mut *mut c_void,
+    /// The kernel, if `func` is null.
+    pub kern: CUkernel,
+    /// The context for `kern`.
+    pub ctx: CUcontext,
+}
+
 /// A pitched copy. The default is all zeros.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -274,6 +336,19 @@ function_table! {
         fn cuEventSynchronize(event: CUevent) -> CUresult;
         // CUDA 13's header maps this name to `_v2`, which a 12.0 driver lacks.
         fn cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent) -> CUresult;
+
+        fn cuGraphCreate(graph: *mut CUgraph, flags: c_uint) -> CUresult;
+        fn cuGraphDestroy(graph: CUgraph) -> CUresult;
+        fn cuGraphAddKernelNode as cuGraphAddKernelNode_v2(
+            node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, count: usize,
+            launch: *const CUDA_KERNEL_NODE_PARAMS,
+        ) -> CUresult;
+        fn cuGraphInstantiateWithFlags(executable: *mut CUgraphExec, graph: CUgraph, flags: u64) -> CUresult;
+        fn cuGraphExecKernelNodeSetParams as cuGraphExecKernelNodeSetParams_v2(
+            executable: CUgraphExec, node: CUgraphNode, launch: *const CUDA_KERNEL_NODE_PARAMS,
+        ) -> CUresult;
+        fn cuGraphExecDestroy(executable: CUgraphExec) -> CUresult;
+        fn cuGraphLaunch(executable: CUgraphExec, stream: CUstream) -> CUresult;
 
         fn cuModuleLoadData(module: *mut CUmodule, image: *const c_void) -> CUresult;
         fn cuModuleUnload(module: CUmodule) -> CUresult;

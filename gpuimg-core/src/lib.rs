@@ -21,6 +21,7 @@ mod device;
 mod error;
 mod format;
 mod frame;
+mod graph;
 mod image;
 pub mod kernel;
 mod memory;

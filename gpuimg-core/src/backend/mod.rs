@@ -1,12 +1,14 @@
 //! The thin, unsafe layer under a device. A backend does what it is told; checks and ordering live above it.
 
 mod cuda;
+mod graph;
 mod host;
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
 pub(crate) use self::cuda::Cuda;
+pub(crate) use self::graph::{Command, Graphs, RawGraph};
 pub(crate) use self::host::Host;
 use crate::kernel::{Compiler, LaunchShape};
 use crate::memory::Span;
@@ -53,7 +55,7 @@ pub(crate) struct Launch<'a> {
 }
 
 /// Every handle passed in must come from the same backend and not yet be destroyed.
-pub(crate) trait Backend: Send + Sync {
+pub(crate) trait Backend: Graphs + Send + Sync {
     fn info(&self) -> &DeviceInfo;
     fn health(&self) -> &Health;
     /// The CUDA major version of the driver, where the backend runs the cubins of its architecture.

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{MOST_PLANES, Spec, Storage};
+use crate::stream::Access;
 use crate::{Error, Frame, Image, Layout, Rect, Result, View, ViewMut};
 
 /// A readable frame: views that are known to fit its [`Spec`]. An image or a view converts to one.
@@ -127,6 +128,15 @@ impl<'a> PlanesMut<'a> {
     /// The same frame, to read.
     pub fn planes(&self) -> Planes<'_> {
         self.0
+    }
+
+    pub(crate) fn reborrow(&mut self) -> PlanesMut<'_> {
+        PlanesMut(self.0)
+    }
+
+    /// The writes of a run into this frame, for the submit that follows its recording.
+    pub(crate) fn writes(&self) -> impl Iterator<Item = Access<'a>> + use<'a> {
+        Self(self.0).into_views().map(ViewMut::write)
     }
 
     pub(crate) fn into_views(self) -> impl Iterator<Item = ViewMut<'a>> {

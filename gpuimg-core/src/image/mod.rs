@@ -13,7 +13,6 @@ use self::layout::layout_accessors;
 pub use self::layout::{Layout, Rect};
 pub use self::pinned::PinnedImage;
 pub use self::view::{View, ViewMut};
-use crate::backend::Space;
 use crate::memory::Memory;
 use crate::{Device, Dynamic, Error, Format, Pixel, Result, Stream};
 
@@ -165,8 +164,8 @@ impl<P> Image<P> {
 
     /// Unwritten pixels of `layout`'s format and size, at the library's own pitch.
     pub(crate) fn allocate(stream: &Stream, layout: Layout) -> Result<Self> {
-        let (device, layout) = (stream.device(), layout.padded());
-        let memory = Memory::allocate(device, Space::Device, layout.extent(), Some(&stream.timeline))?;
+        let layout = layout.padded();
+        let memory = stream.allocate(layout.extent())?;
         let mut image = Self { memory, layout, pixel: PhantomData };
         stream.poison_if_checking(image.view_mut().write())?;
         Ok(image)

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{Arch, Kernel, Scratch};
 use crate::backend::Launch;
-use crate::stream::{Access, Fencing};
+use crate::stream::Access;
 use crate::{Error, Layout, Result, Stream, View, ViewMut};
 
 const MOST_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
@@ -151,7 +151,7 @@ impl Stream {
         }
         let grants: SmallVec<[_; 8]> = accesses.iter().map(|access| access.grant).collect();
         let launch = Launch { kernel: kernel.raw, shape, parameters: &parameters, grants: &grants };
-        // SAFETY: the caller vouches for the kernel, and the submit orders and stamps its views.
-        self.submit(&accesses, Fencing::OnDemand, |backend, raw| unsafe { backend.launch(raw, &launch) })
+        // SAFETY: the caller vouches for the kernel.
+        unsafe { self.submit_launch(&accesses, &launch) }
     }
 }

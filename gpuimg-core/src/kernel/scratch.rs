@@ -1,6 +1,6 @@
 //! Working memory for the kernels of one call.
 
-use crate::backend::{Grant, Space};
+use crate::backend::Grant;
 use crate::memory::{Memory, Span};
 use crate::stream::Access;
 use crate::{Result, Stream};
@@ -19,10 +19,7 @@ impl Scratch {
     /// [`Error::OutOfMemory`](crate::Error::OutOfMemory).
     pub fn new(stream: &Stream, bytes: usize) -> Result<Self> {
         let bytes = bytes.max(1);
-        let mut scratch = Self {
-            memory: Memory::allocate(stream.device(), Space::Device, bytes, Some(&stream.timeline))?,
-            bytes,
-        };
+        let mut scratch = Self { memory: stream.allocate(bytes)?, bytes };
         stream.poison_if_checking(scratch.write())?;
         Ok(scratch)
     }

@@ -28,8 +28,14 @@ pub(crate) struct Memory {
 }
 
 enum Origin {
-    Pool { bytes: usize },
+    Pool {
+        bytes: usize,
+    },
     Foreign(Option<Owner>),
+    /// A graph's block, whose own ledger is the one that counts.
+    Lent {
+        _block: Arc<Memory>,
+    },
 }
 
 impl Memory {
@@ -50,6 +56,13 @@ impl Memory {
         })
     }
 
+    /// The same memory as `block`, for a recording stream alone.
+    pub fn lent(block: &Arc<Self>) -> Self {
+        let Self { ref device, space, address, .. } = **block;
+        let origin = Origin::Lent { _block: block.clone() };
+        Self { device: device.clone(), space, address, ledger: Mutex::default(), origin }
+    }
+
     pub fn foreign(device: &Device, address: u64, owner: Owner) -> Self {
         let origin = Origin::Foreign(Some(owner));
         Self { device: device.clone(), space: Space::Device, address, ledger: Mutex::default(), origin }
@@ -63,6 +76,7 @@ impl Drop for Memory {
             &mut Origin::Pool { bytes } => {
                 self.device.pool(self.space).give_back(Block { address: self.address, bytes, ledger })
             }
+            Origin::Lent { .. } => {}
             Origin::Foreign(owner) => {
                 if let Some(owner) = owner.take() {
                     self.device.retired().release(ledger, owner);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::code::{Code, Stage};
 use super::plan::{self, Node};
 use super::{Filter, Operation, Pipeline};
+use crate::graph::{PerStream, Replay};
 use crate::kernel::{Arch, Source};
 use crate::{Device, Error, Result, Spec, Storage, Upsampling};
 
@@ -50,6 +51,7 @@ impl PipelineBuilder {
     pub(super) fn build_for(&self, arch: Arch) -> Pipeline {
         Pipeline {
             arch,
+            graphs: PerStream::new(Replay::Auto),
             input: self.input,
             output: self.spec(),
             passes: plan::passes(arch, self.input, &self.nodes, self.upsampling),

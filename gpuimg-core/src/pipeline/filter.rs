@@ -9,7 +9,7 @@ use crate::{Format, Result, Stream, View, ViewMut};
 /// A step that turns one image into another with its own kernels.
 ///
 /// # Safety
-/// A launch that succeeds writes every pixel of `dst`.
+/// A launch that succeeds writes every pixel of `dst`, and [`Filter::only_launches`] tells the truth.
 pub unsafe trait Filter: Debug + Send + Sync {
     /// Whether its kernel can run `fusion`'s stages, through `gpuimg/fused.cuh`. If not, they get a
     /// kernel of their own.
@@ -21,6 +21,13 @@ pub unsafe trait Filter: Debug + Send + Sync {
     /// The views have the planned sizes and `fusion`'s outer formats, and do not overlap. `fusion` has no
     /// stages unless [`Filter::fuses`] accepts it.
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()>;
+
+    /// Whether `launch` does nothing but launch kernels on its views and on [`Scratch`](crate::kernel::Scratch)
+    /// that it drops before it returns. Only then can a pipeline replay as a graph: `launch` is given a
+    /// stream that collects the launches, and they may be thrown away.
+    fn only_launches(&self) -> bool {
+        false
+    }
 
     /// The kernels that `launch` needs.
     fn sources(&self, arch: Arch, fusion: &Fusion) -> Vec<Source>;

@@ -12,6 +12,7 @@ mod frame_stream;
 mod operation;
 mod plan;
 mod point;
+mod replay;
 
 pub use self::builder::PipelineBuilder;
 pub use self::code::{Code, Linked, pixel_type};
@@ -19,14 +20,17 @@ pub use self::filter::{Filter, Fusion};
 pub use self::frame_stream::FrameStream;
 pub use self::operation::{Apply, Operation};
 use self::plan::Pass;
+use crate::graph::PerStream;
+pub use crate::graph::Replay;
 use crate::kernel::Arch;
 use crate::{Error, Frame, Image, Planes, PlanesMut, Result, Spec, Stream};
 
-/// A planned chain of steps. Running it allocates nothing: frames between its kernels come from the pool.
-/// One pipeline can serve any number of threads and streams.
+/// A planned chain of steps. Running it allocates nothing: frames between its kernels come from the pool,
+/// or belong to its graph (see [`Replay`]). One pipeline can serve any number of threads and streams.
 #[derive(Debug)]
 pub struct Pipeline {
     arch: Arch,
+    graphs: PerStream,
     input: Spec,
     output: Spec,
     /// At least one.
@@ -87,6 +91,10 @@ impl Pipeline {
 
     fn run(&self, stream: &Stream, src: Planes<'_>, dst: PlanesMut<'_>) -> Result<()> {
         self.check(stream, &src, &dst.planes())?;
+        self.queue(stream, src, dst)
+    }
+
+    fn launch_passes(&self, stream: &Stream, src: Planes<'_>, dst: PlanesMut<'_>) -> Result<()> {
         let (last, earlier) = self.passes.split_last().expect("a pipeline has a pass");
         let mut between: Option<Frame> = None;
         for pass in earlier {

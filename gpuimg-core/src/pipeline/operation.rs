@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Pipeline, PipelineBuilder};
+use super::{Pipeline, PipelineBuilder, Replay};
 use crate::{Frame, Image, Planes, PlanesMut, Result, Spec, Stream};
 
 /// Enough for the different calls of one frame's loop.
@@ -71,7 +71,9 @@ fn recent_plan<T: Apply>(operation: &T, stream: &Stream, input: &Spec) -> Result
         None => {
             let plan =
                 parking_lot::MutexGuard::unlocked(&mut recent, || Pipeline::builder(*input).then(operation))?
-                    .build_for(arch);
+                    .build_for(arch)
+                    // These plans outlive their callers, so they must hold no device memory.
+                    .replay(Replay::Never);
             (Box::new(operation.clone()) as Box<dyn Any + Send + Sync>, Arc::new(plan))
         }
     };

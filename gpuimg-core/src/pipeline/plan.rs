@@ -43,6 +43,13 @@ impl Pass {
         }
     }
 
+    pub fn only_launches(&self) -> bool {
+        match &self.work {
+            Work::Point(_) => true,
+            Work::Filter { filter, .. } => filter.only_launches(),
+        }
+    }
+
     pub fn sources(&self, arch: Arch) -> Vec<Source> {
         match &self.work {
             Work::Point(point) => vec![point.source()],

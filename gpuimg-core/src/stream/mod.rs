@@ -8,10 +8,14 @@ use std::ffi::c_void;
 use std::fmt;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 pub use self::event::Event;
 pub(crate) use self::submit::{Access, Fencing};
 pub(crate) use self::timeline::{Fence, Timeline};
-use crate::backend::RawStream;
+use crate::backend::{RawStream, Space};
+use crate::graph::Recording;
+use crate::memory::Memory;
 use crate::{Device, Result};
 
 /// A queue of work on one device. Calls return once the work is queued, except downloads to borrowed memory.
@@ -21,12 +25,35 @@ use crate::{Device, Result};
 pub struct Stream {
     device: Device,
     pub(crate) timeline: Arc<Timeline>,
+    /// Where launches go instead, while a graph is recorded.
+    pub(crate) recording: Option<Arc<Mutex<Recording>>>,
 }
 
 impl Stream {
     pub(crate) fn new(device: &Device) -> Result<Self> {
-        let raw = device.backend().create_stream()?;
-        Ok(Self { device: device.clone(), timeline: Timeline::new(device.backend().clone(), raw, false) })
+        Ok(Self::over(device, device.backend().create_stream()?, false))
+    }
+
+    fn over(device: &Device, raw: RawStream, is_foreign: bool) -> Self {
+        let timeline = Timeline::new(device.backend().clone(), raw, is_foreign);
+        Self { device: device.clone(), timeline, recording: None }
+    }
+
+    /// A stream that queues nothing: it collects its launches, and refuses other work.
+    pub(crate) fn recording_into(&self, recording: &Arc<Mutex<Recording>>) -> Self {
+        Self {
+            device: self.device.clone(),
+            timeline: self.timeline.clone(),
+            recording: Some(recording.clone()),
+        }
+    }
+
+    /// Unwritten device memory whose first user is this stream.
+    pub(crate) fn allocate(&self, bytes: usize) -> Result<Memory> {
+        match &self.recording {
+            Some(recording) => recording.lock().lend(&self.device, &self.timeline, bytes),
+            None => Memory::allocate(&self.device, Space::Device, bytes, Some(&self.timeline)),
+        }
     }
 
     /// Queues work on another library's `CUstream` or `cudaStream_t`. Null is CUDA's default stream.
@@ -40,7 +67,7 @@ impl Stream {
     pub unsafe fn from_raw(device: &Device, raw: *mut c_void) -> Result<Self> {
         let raw = RawStream(raw as usize);
         device.backend().check_foreign_stream(raw)?;
-        Ok(Self { device: device.clone(), timeline: Timeline::new(device.backend().clone(), raw, true) })
+        Ok(Self::over(device, raw, true))
     }
 
     /// The `CUstream`, which is also a `cudaStream_t`. On the host device it is only a name.

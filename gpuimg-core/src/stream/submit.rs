@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Stream;
-use crate::backend::{Backend, Grant, RawStream};
+use crate::backend::{Backend, Grant, Launch, RawStream};
+use crate::graph::unrecordable;
 use crate::memory::Memory;
 use crate::{Error, Result};
 
@@ -34,20 +35,10 @@ impl Stream {
         fencing: Fencing,
         enqueue: impl FnOnce(&dyn Backend, RawStream) -> Result<()>,
     ) -> Result<()> {
-        let mut memories: SmallVec<[(&Memory, bool); 8]> = SmallVec::new();
-        for (index, &Access { memory, grant }) in accesses.iter().enumerate() {
-            self.device.check_owns("image", memory.device.backend())?;
-            let conflicts = |other: &Access<'_>| {
-                (grant.writes || other.grant.writes) && grant.span.overlaps(other.grant.span)
-            };
-            if accesses[..index].iter().any(conflicts) {
-                return Err(Error::Overlap);
-            }
-            match memories.iter_mut().find(|(known, _)| std::ptr::eq(*known, memory)) {
-                Some((_, writes)) => *writes |= grant.writes,
-                None => memories.push((memory, grant.writes)),
-            }
+        if self.recording.is_some() {
+            return Err(unrecordable("copy or clear memory"));
         }
+        let mut memories = self.check_accesses(accesses)?;
         // One lock order for all threads.
         memories.sort_unstable_by_key(|&(memory, _)| std::ptr::from_ref(memory));
         let mut ledgers: SmallVec<[_; 8]> =
@@ -69,5 +60,36 @@ impl Stream {
         let fence = fence.unwrap_or(None);
         ledgers.iter_mut().for_each(|(ledger, writes)| ledger.stamp(timeline, *writes, fence));
         Ok(())
+    }
+
+    /// Submits a launch, or records it.
+    ///
+    /// # Safety
+    /// The parameters match the kernel's, and it touches only `accesses`.
+    pub(crate) unsafe fn submit_launch(&self, accesses: &[Access<'_>], launch: &Launch<'_>) -> Result<()> {
+        if let Some(recording) = &self.recording {
+            return self.check_accesses(accesses).and_then(|_| recording.lock().push(launch));
+        }
+        // SAFETY: the caller vouches for the kernel, and the submit orders and stamps its memory.
+        self.submit(accesses, Fencing::OnDemand, |backend, raw| unsafe { backend.launch(raw, launch) })
+    }
+
+    /// Checks devices and aliasing. Gives each allocation once, and whether it is written.
+    fn check_accesses<'a>(&self, accesses: &[Access<'a>]) -> Result<SmallVec<[(&'a Memory, bool); 8]>> {
+        let mut memories: SmallVec<[(&Memory, bool); 8]> = SmallVec::new();
+        for (index, &Access { memory, grant }) in accesses.iter().enumerate() {
+            self.device.check_owns("image", memory.device.backend())?;
+            let conflicts = |other: &Access<'_>| {
+                (grant.writes || other.grant.writes) && grant.span.overlaps(other.grant.span)
+            };
+            if accesses[..index].iter().any(conflicts) {
+                return Err(Error::Overlap);
+            }
+            match memories.iter_mut().find(|(known, _)| std::ptr::eq(*known, memory)) {
+                Some((_, writes)) => *writes |= grant.writes,
+                None => memories.push((memory, grant.writes)),
+            }
+        }
+        Ok(memories)
     }
 }

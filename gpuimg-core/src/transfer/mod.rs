@@ -67,7 +67,8 @@ impl Stream {
     }
 
     pub(crate) fn poison_if_checking(&self, whole: Access<'_>) -> Result<()> {
-        if self.device().info().selector == Selector::HostChecking {
+        // A graph poisons its own blocks, before each run.
+        if self.device().info().selector == Selector::HostChecking && self.recording.is_none() {
             self.set_bytes(whole, POISON)
         } else {
             Ok(())

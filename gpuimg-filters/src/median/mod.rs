@@ -185,7 +185,7 @@ impl<Kind: kind::Kind> Operation for RankFilter<Kind> {
     }
 }
 
-// SAFETY: each algorithm writes every pixel.
+// SAFETY: each algorithm writes every pixel, with kernels and scratch alone.
 unsafe impl<Kind: kind::Kind> Filter for RankFilter<Kind> {
     fn fuses(&self, arch: Arch, fusion: &Fusion) -> bool {
         self.plan(arch, fusion).fuses()
@@ -194,6 +194,10 @@ unsafe impl<Kind: kind::Kind> Filter for RankFilter<Kind> {
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()> {
         let border = self.border.to_arg(fusion.input())?;
         self.plan(stream.device().info().arch, fusion).launch(stream, src, dst, border, fusion)
+    }
+
+    fn only_launches(&self) -> bool {
+        true
     }
 
     fn sources(&self, arch: Arch, fusion: &Fusion) -> Vec<Source> {

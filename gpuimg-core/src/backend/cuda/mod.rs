@@ -32,6 +32,9 @@ macro_rules! call {
     };
 }
 
+// After the macro, which it uses.
+mod graph;
+
 pub(crate) struct Cuda {
     info: DeviceInfo,
     ordinal: usize,
@@ -306,8 +309,7 @@ impl Backend for Cuda {
     }
 
     unsafe fn launch(&self, stream: RawStream, launch: &Launch<'_>) -> Result<()> {
-        let mut parameters: SmallVec<[*mut c_void; 16]> =
-            launch.parameters.iter().map(|bytes| bytes.as_ptr().cast_mut().cast()).collect();
+        let mut parameters = parameter_pointers(launch);
         let (function, shape) = (launch.kernel.0 as CUfunction, launch.shape);
         let ([gx, gy, gz], [bx, by, bz], shared) = (shape.grid, shape.block, shape.shared_bytes);
         let parameters = parameters.as_mut_ptr();
@@ -331,6 +333,10 @@ impl Backend for Cuda {
             )
         }
     }
+}
+
+fn parameter_pointers(launch: &Launch<'_>) -> SmallVec<[*mut c_void; 16]> {
+    launch.parameters.iter().map(|bytes| bytes.as_ptr().cast_mut().cast()).collect()
 }
 
 impl Drop for Cuda {

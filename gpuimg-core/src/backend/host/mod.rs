@@ -3,6 +3,7 @@
 mod abi;
 mod block;
 mod compiler;
+mod graph;
 mod grid;
 mod queue;
 mod thread;
