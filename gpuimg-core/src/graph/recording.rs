@@ -23,12 +23,15 @@ impl Recording {
     pub(super) fn rewind(&mut self) {
         self.made = 0;
         self.changed.clear();
-        self.changed.reserve(self.commands.len());
     }
 
     pub fn push(&mut self, launch: &Launch<'_>) -> Result<()> {
         match self.commands.get_mut(self.made) {
-            None => self.commands.push(Command::new(launch)),
+            None => {
+                self.commands.push(Command::new(launch));
+                // Now, so that no later run allocates.
+                self.changed.reserve(self.commands.len());
+            }
             Some(command) if !command.has_kernel_of(launch) => {
                 return Err(unrecordable("change its kernels"));
             }

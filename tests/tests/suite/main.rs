@@ -11,6 +11,8 @@ mod cache;
 mod checking;
 mod command;
 mod conversions;
+mod frame_stream;
+mod graphs;
 mod interop;
 mod median;
 mod pool;
@@ -29,6 +31,8 @@ fn main() -> ExitCode {
         bundles::trials(),
         command::trials(),
         streams::trials(),
+        graphs::trials(),
+        frame_stream::trials(),
         transfers::trials(),
         checking::trials(),
         cache::trials(),

@@ -37,7 +37,7 @@ pub struct Args {
 
     /// The image's size [default: 3840x2160]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
-    size: Option<(usize, usize)>,
+    pub size: Option<(usize, usize)>,
     #[command(flatten)]
     pub placement: Placement,
     /// What the image shows

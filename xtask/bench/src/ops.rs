@@ -12,8 +12,9 @@ use gpuimg_tests::Raster;
 pub use self::median::median;
 use crate::Bench;
 use crate::args::Args;
+use crate::host_side::replay::replay_op;
 use crate::host_side::transfer::{Memory, download, upload};
-use crate::host_side::{first_use, launch};
+use crate::host_side::{first_use, frames, launch};
 use crate::npp::Npp;
 use crate::record::Row;
 
@@ -38,6 +39,16 @@ pub const OPS: &[Op] = &[
     Op::transfer("download-pinned", |bench, case| download(bench, case, Memory::pinned)),
     Op::transfer("upload-pageable", |bench, case| upload(bench, case, Memory::pageable)),
     Op::transfer("download-pageable", |bench, case| download(bench, case, Memory::pageable)),
+    Op::transfer("frames-rgba", frames::rgba),
+    Op { name: "frames-nv12-rgb", rows: &[(&["u8x3"], &[])], method: Method::Host(frames::nv12) },
+    replay_op!("steps-graph", Five, Always, Complete),
+    replay_op!("steps-plain", Five, Never, Complete),
+    replay_op!("steps-graph-call", Five, Always, Queued),
+    replay_op!("steps-plain-call", Five, Never, Queued),
+    replay_op!("wavelet-graph", Wavelet, Always, Complete),
+    replay_op!("wavelet-plain", Wavelet, Never, Complete),
+    replay_op!("wavelet-graph-call", Wavelet, Always, Queued),
+    replay_op!("wavelet-plain-call", Wavelet, Never, Queued),
     Op {
         name: "first-use",
         rows: &[(&["u8x1", "f32x4", "f16x3"], &[15])],

@@ -5,7 +5,16 @@ use std::process::Command;
 #[test]
 fn every_kind_of_row_runs_and_an_odd_run_is_not_recorded() {
     let folder = tempfile::tempdir().unwrap();
-    let ops = ["median", "median-wavelet", "launch", "upload-pinned", "download-pageable", "first-use"];
+    let ops = [
+        "median",
+        "median-wavelet",
+        "launch",
+        "upload-pinned",
+        "download-pageable",
+        "frames-nv12-rgb",
+        "steps-graph",
+        "first-use",
+    ];
     let output = Command::new(env!("CARGO_BIN_EXE_gpuimg-bench"))
         .args(["--op", &ops.join(",")])
         .args(

@@ -83,7 +83,7 @@ fn noise(bench: &Bench, case: &Case) -> Result<Raster> {
 }
 
 /// The time of one driver call and the wait for it, on a GPU.
-fn bare(bench: &Bench, mut copy: impl FnMut(&Driver, CUstream) -> CUresult) -> Result<Option<f64>> {
+pub fn bare(bench: &Bench, mut copy: impl FnMut(&Driver, CUstream) -> CUresult) -> Result<Option<f64>> {
     let Some(gpu) = &bench.gpu else { return Ok(None) };
     let raw = bench.stream.as_raw().cast();
     let copy_and_wait = || {
