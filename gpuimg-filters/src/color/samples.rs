@@ -30,12 +30,12 @@ impl Operation for Convert {
             return pipeline.push_relabel(input);
         }
         let affine = Affine::diagonal(channels, |_| self.0.full_scale() / from.full_scale());
-        pipeline.push_stage(affine.code(), input.with_format(Format::new(self.0, channels)?))
+        affine.push(pipeline, input.with_format(Format::new(self.0, channels)?))
     }
 }
 
 /// Gives `sample * scale + offset`, in the images' own units. Integers are rounded and saturate.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct ScaleOffset {
     scales: [f32; 4],
     offsets: [f32; 4],
@@ -60,6 +60,14 @@ impl ScaleOffset {
     }
 }
 
+/// By bits, since the two zeros give different results.
+impl PartialEq for ScaleOffset {
+    fn eq(&self, other: &Self) -> bool {
+        let bits = |of: &Self| ([of.scales, of.offsets].map(|values| values.map(f32::to_bits)), of.sample);
+        bits(self) == bits(other)
+    }
+}
+
 impl Operation for ScaleOffset {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         let input = pipeline.pixels()?;
@@ -67,6 +75,6 @@ impl Operation for ScaleOffset {
         let offsets = self.offsets.map(|offset| Some(offset.into()));
         let affine =
             Affine { offsets, ..Affine::diagonal(format.channels(), |channel| self.scales[channel].into()) };
-        pipeline.push_stage(affine.code(), input.with_format(format))
+        affine.push(pipeline, input.with_format(format))
     }
 }

@@ -9,9 +9,11 @@ mod bad_input;
 mod bundles;
 mod cache;
 mod checking;
+mod color;
 mod command;
 mod conversions;
 mod frame_stream;
+mod frames;
 mod graphs;
 mod interop;
 mod median;
@@ -28,7 +30,9 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        frames::trials(),
         bundles::trials(),
+        color::trials(),
         command::trials(),
         streams::trials(),
         graphs::trials(),

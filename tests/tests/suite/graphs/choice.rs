@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::{Result, ensure};
 use gpuimg_core::kernel::{Arch, Scratch, Source};
 use gpuimg_core::pipeline::{Filter, Fusion, Replay};
-use gpuimg_core::{Image, Stream, View, ViewMut};
+use gpuimg_core::{Image, Spec, Stream, View, ViewMut};
 use gpuimg_filters::{Algorithm, Median};
 use libtest_mimic::Trial;
 
@@ -34,6 +34,10 @@ struct Sevens {
 
 // SAFETY: each deed writes all of `dst`. Those that do more than launch do only what a recording detects.
 unsafe impl Filter for Sevens {
+    fn output(&self, input: Spec) -> gpuimg_core::Result<Spec> {
+        Ok(input)
+    }
+
     fn fuses(&self, _: Arch, _: &Fusion) -> bool {
         false
     }
@@ -60,7 +64,7 @@ unsafe impl Filter for Sevens {
 /// How many of three runs are graphs, of two medians and then `deed`.
 fn replays_with(stream: &Stream, deed: Deed) -> Result<u64> {
     let mut steps = medians(small()?, 2)?;
-    steps.push_filter(Arc::new(Sevens { deed, calls: AtomicUsize::new(0) }), steps.spec())?;
+    steps.push_filter(Arc::new(Sevens { deed, calls: AtomicUsize::new(0) }))?;
     let (pipeline, src) = (steps.build(stream.device()), blank(stream)?);
     let results: Vec<_> = (0..3).map(|_| pipeline.apply(stream, &src)).collect::<Result<_, _>>()?;
     results.into_iter().try_for_each(|result| ensure_all(stream, &result.typed()?, 7))?;
