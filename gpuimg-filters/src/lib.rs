@@ -28,3 +28,8 @@ pub use crate::window::Window;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+/// Runs the examples of the page on pipelines.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/pipelines.md")]
+struct Pipelines;

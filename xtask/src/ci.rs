@@ -33,6 +33,7 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "cargo check"),
         cmd!(shell, "cargo doc --workspace --all-features --no-deps").env("RUSTDOCFLAGS", "-D warnings"),
         cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
+        cmd!(shell, "cargo run -p gpuimg-filters --example streams"),
         cmd!(shell, "cargo run --release -- run samples/chelsea.png out.png median:5"),
     ];
     for check in checks {

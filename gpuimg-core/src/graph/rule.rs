@@ -1,14 +1,14 @@
 //! When a graph is worth having.
 
-/// With fewer, launching and patching a graph costs more than it saves.
-const FEWEST_LAUNCHES: usize = 3;
+/// A lone launch gains too little to pay for building a graph, and cannot gain from closer kernels.
+const FEWEST_LAUNCHES: usize = 2;
 /// Kernels that need more take so long that their launches hardly count, and a graph would keep it from the pool.
-const MOST_HELD_BYTES: usize = 64 << 20;
+const MOST_HELD_BYTES: usize = 128 << 20;
 
 /// Whether a [`Pipeline`](crate::Pipeline) queues its kernels as one CUDA graph. The result is the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Replay {
-    /// Where that is faster: for three launches or more, with at most 64 MiB of scratch and intermediates.
+    /// Where that is faster: for two launches or more, with at most 128 MiB of scratch and intermediates.
     #[default]
     Auto,
     /// Wherever the steps allow it.

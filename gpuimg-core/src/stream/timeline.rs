@@ -62,6 +62,9 @@ impl Timeline {
         let event = fences.spare.pop().map_or_else(|| self.backend.create_event(false), Ok)?;
         self.backend.record(event, self.raw).inspect_err(|_| fences.spare.push(event))?;
         fences.open.push_back(event);
+        // Now, so that only a new event allocates, and not the order in which fences pass.
+        let open = fences.open.len();
+        fences.spare.reserve(open);
         Ok(Fence(fences.passed + fences.open.len() as u64 - 1))
     }
 

@@ -13,7 +13,7 @@ pub use self::median::median;
 use crate::Bench;
 use crate::args::Args;
 use crate::host_side::replay::replay_op;
-use crate::host_side::transfer::{Memory, download, upload};
+use crate::host_side::transfer::{Memory, download, duplex, upload};
 use crate::host_side::{first_use, frames, launch};
 use crate::npp::Npp;
 use crate::pipelines::{self, Chain};
@@ -57,6 +57,7 @@ pub const OPS: &[Op] = &[
     Op::transfer("download-pinned", |bench, case| download(bench, case, Memory::pinned)),
     Op::transfer("upload-pageable", |bench, case| upload(bench, case, Memory::pageable)),
     Op::transfer("download-pageable", |bench, case| download(bench, case, Memory::pageable)),
+    Op::transfer("duplex-pinned", duplex),
     Op::transfer("frames-rgba", frames::rgba),
     Op { name: "frames-nv12-rgb", rows: &[(&["u8x3"], &[])], method: Method::Host(frames::nv12) },
     replay_op!("steps-graph", Five, Always, Complete),

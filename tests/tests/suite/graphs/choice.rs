@@ -77,7 +77,7 @@ fn blank(stream: &Stream) -> Result<Image<u8>> {
 
 fn the_rule_counts_launches_and_memory(target: Target) -> Result<()> {
     let stream = target.own_stream()?;
-    let cases = [(Replay::Auto, 1, 0), (Replay::Auto, 2, 0), (Replay::Auto, 3, 1), (Replay::Never, 3, 0)];
+    let cases = [(Replay::Auto, 1, 0), (Replay::Auto, 2, 1), (Replay::Always, 1, 1), (Replay::Never, 3, 0)];
     for (replay, launches, replays) in cases {
         let pipeline = medians(small()?, launches)?.build(stream.device()).replay(replay);
         pipeline.apply(&stream, &blank(&stream)?)?;
@@ -86,7 +86,7 @@ fn the_rule_counts_launches_and_memory(target: Target) -> Result<()> {
     }
     ensure!(replays_with(&stream, |stream, dst, _| stream.fill_bytes(dst, &[7]))? == 3);
     let hungry: Deed =
-        |stream, dst, _| Scratch::new(stream, 65 << 20).and_then(|_| stream.fill_bytes(dst, &[7]));
+        |stream, dst, _| Scratch::new(stream, 129 << 20).and_then(|_| stream.fill_bytes(dst, &[7]));
     ensure!(replays_with(&stream, hungry)? == 0);
     Ok(())
 }

@@ -77,6 +77,34 @@ pub fn download(bench: &Bench, case: &Case, allocate: Allocate) -> Result<Row> {
     Ok(Row { raw_us, ..case.row(bench, us) })
 }
 
+/// An upload and a download at once, on two streams: the most that a frame stream can get from the bus.
+pub fn duplex(bench: &Bench, case: &Case) -> Result<Row> {
+    let (up, down) = (&bench.stream, bench.stream.device().stream()?);
+    let picture = noise(bench, case)?;
+    let (mut arriving, leaving) = (picture.upload(up)?, picture.upload(&down)?);
+    let pinned = || PinnedImage::with_format(up.device(), case.format, leaving.width(), leaving.height());
+    let (source, mut target) = (pinned()?, pinned()?);
+    let us = timing::on_host(up, || {
+        up.upload_async(&source, &mut arriving)?;
+        down.download_async(&leaving, &mut target)?;
+        Ok(up.synchronize().and(down.synchronize())?)
+    })?;
+    ensure!(target.bytes()? == picture.bytes, "the download is not the image");
+
+    let (source, target, other) = (source.bytes()?, target.bytes_mut()?, down.as_raw().cast());
+    let (to, from) = (arriving.view().address(), leaving.view().address());
+    // SAFETY: each image's allocation is at least as long as its tight rows, and both copies are waited for.
+    let raw_us = bare(bench, |driver, stream| unsafe {
+        let statuses = [
+            (driver.cuMemcpyHtoDAsync)(to, source.as_ptr().cast(), source.len(), stream),
+            (driver.cuMemcpyDtoHAsync)(target.as_mut_ptr().cast(), from, target.len(), other),
+            (driver.cuStreamSynchronize)(other),
+        ];
+        statuses.into_iter().find(|&status| status != CUresult::SUCCESS).unwrap_or(CUresult::SUCCESS)
+    })?;
+    Ok(Row { raw_us, ..case.row(bench, us) })
+}
+
 fn noise(bench: &Bench, case: &Case) -> Result<Raster> {
     let (layout, mut rng) = (bench.args.layout(case.format)?, fastrand::Rng::with_seed(0));
     Ok(Raster::generate(Pattern::Noise, case.format, layout.width(), layout.height(), &mut rng))
