@@ -32,4 +32,9 @@ struct Readme;
 /// Runs the examples of the page on pipelines.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/pipelines.md")]
-struct Pipelines;
+struct PipelinesManual;
+
+/// Runs the examples of the manual's page on colour as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/colour.md")]
+struct ColourManual;
