@@ -21,6 +21,7 @@ mod pool;
 mod streams;
 mod support;
 mod transfers;
+mod user;
 
 use std::process::ExitCode;
 
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        user::trials(),
         frames::trials(),
         bundles::trials(),
         color::trials(),

@@ -3,6 +3,7 @@
 mod abi;
 mod block;
 mod compiler;
+mod extern_shared;
 mod graph;
 mod grid;
 mod queue;
@@ -10,6 +11,7 @@ mod thread;
 
 use std::alloc::{self, Layout};
 use std::collections::HashMap;
+use std::ffi::CStr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -20,11 +22,12 @@ use self::abi::Module;
 use self::compiler::HostCompiler;
 use self::grid::Grid;
 use self::queue::{Command, Marker, Queues};
-use super::{Backend, Health, Launch, RawEvent, RawKernel, RawStream, Space, Transfer};
+use super::{Backend, Health, Launch, RawEvent, RawKernel, RawStream, RawTexture, Space, Transfer};
 use crate::kernel::{Arch, Compiler};
-use crate::{DeviceInfo, Error, Result, Selector};
+use crate::{DeviceInfo, Error, Result, Sampling, Selector};
 
-const ALIGNMENT: usize = 256;
+/// As on a GPU, any whole image can be a texture.
+const ALIGNMENT: usize = crate::texture::TEXTURE_ALIGNMENT;
 
 pub(crate) struct Host {
     info: DeviceInfo,
@@ -160,6 +163,18 @@ impl Backend for Host {
         unsafe { self.queues.push(stream, Command::SetBytes { address, bytes, value }) }
     }
 
+    /// A kernel's argument holds all that the host needs of a texture.
+    fn create_texture(
+        &self,
+        _address: u64,
+        _layout: crate::Layout,
+        _sampling: Sampling,
+    ) -> Result<RawTexture> {
+        self.new_handle().map(|handle| RawTexture(handle as u64))
+    }
+
+    fn destroy_texture(&self, _texture: RawTexture) {}
+
     fn compiler(&self) -> Result<&dyn Compiler> {
         let find = || HostCompiler::find(self.info.selector == Selector::HostChecking);
         Ok(self.compiler.get_or_init(find).as_ref().map_err(Error::clone)?)
@@ -171,6 +186,11 @@ impl Backend for Host {
         let mut modules = self.modules.write();
         modules.push(Arc::new(module));
         Ok(RawKernel(modules.len() - 1))
+    }
+
+    unsafe fn read_global(&self, kernel: RawKernel, name: &CStr, into: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe { self.modules.read()[kernel.0].read_global(name, into) }
     }
 
     unsafe fn launch(&self, stream: RawStream, launch: &Launch<'_>) -> Result<()> {
