@@ -61,10 +61,6 @@ impl Command {
         differs
     }
 
-    pub fn grants(&self) -> &[Grant] {
-        &self.grants
-    }
-
     pub(super) fn with_launch<T>(&self, then: impl FnOnce(&Launch<'_>) -> T) -> T {
         let parameters: SmallVec<[&[u8]; 16]> = self.parameters.iter().map(Vec::as_slice).collect();
         then(&Launch {

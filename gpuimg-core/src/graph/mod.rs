@@ -47,10 +47,7 @@ impl Graph {
             grant: Grant { span: Span::flat(memory.address, *bytes), writes: true },
         });
         let accesses: SmallVec<[Access<'_>; 16]> = frames.iter().copied().chain(blocks.clone()).collect();
-        let is_ordered = |grant: &Grant| accesses.iter().any(|access| covers(access.grant, *grant));
-        if !replay.chooses_graph(commands.len(), recording.held_bytes())
-            || !commands.iter().all(|command| command.grants().iter().all(is_ordered))
-        {
+        if !replay.chooses_graph(commands.len(), recording.held_bytes()) || !recording.uses_only(frames) {
             return None;
         }
 
@@ -73,11 +70,4 @@ impl Graph {
             stream.submit(&accesses, Fencing::OnDemand, |_, stream| unsafe { raw.launch(stream) })
         }))
     }
-}
-
-/// Whether ordering `whole` orders `part` too. Ledgers are of allocations, so the gaps between rows count.
-fn covers(whole: Grant, part: Grant) -> bool {
-    (whole.writes || !part.writes)
-        && whole.span.address <= part.span.address
-        && part.span.end() <= whole.span.end()
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::backend::{Command, Launch, Space};
 use crate::memory::Memory;
-use crate::stream::Timeline;
+use crate::stream::{Access, Timeline};
 use crate::{Device, Error, Result};
 
 /// The launches of the latest run, and the memory that it took. Each run overwrites the one before, in place.
@@ -15,6 +17,8 @@ pub(crate) struct Recording {
     pub(super) made: usize,
     /// The commands that differ from the run before.
     pub(super) changed: Vec<usize>,
+    /// Every other allocation that this run uses, by the address of its `Memory`.
+    outside: SmallVec<[usize; 8]>,
     /// Scratch and intermediates, each with the bytes that were asked for.
     pub(super) blocks: Vec<(Arc<Memory>, usize)>,
 }
@@ -23,9 +27,15 @@ impl Recording {
     pub(super) fn rewind(&mut self) {
         self.made = 0;
         self.changed.clear();
+        self.outside.clear();
     }
 
-    pub fn push(&mut self, launch: &Launch<'_>) -> Result<()> {
+    pub fn push(&mut self, accesses: &[Access<'_>], launch: &Launch<'_>) -> Result<()> {
+        for identity in accesses.iter().filter(|access| !access.memory.is_lent()).map(identity) {
+            if !self.outside.contains(&identity) {
+                self.outside.push(identity);
+            }
+        }
         match self.commands.get_mut(self.made) {
             None => {
                 self.commands.push(Command::new(launch));
@@ -53,9 +63,18 @@ impl Recording {
         Ok(Memory::lent(&block))
     }
 
+    /// Whether the ledgers of `frames` and of the blocks are all that the run must be entered in.
+    pub(super) fn uses_only(&self, frames: &[Access<'_>]) -> bool {
+        self.outside.iter().all(|&used| frames.iter().any(|frame| identity(frame) == used))
+    }
+
     pub(super) fn held_bytes(&self) -> usize {
         self.blocks.iter().map(|(_, bytes)| bytes).sum()
     }
+}
+
+fn identity(access: &Access<'_>) -> usize {
+    std::ptr::from_ref(access.memory).addr()
 }
 
 /// Ends a recording. The run is then made with plain launches.

@@ -64,6 +64,10 @@ impl Memory {
         Self { device: device.clone(), space, address, ledger: Mutex::default(), origin }
     }
 
+    pub fn is_lent(&self) -> bool {
+        matches!(self.origin, Origin::Lent { .. })
+    }
+
     pub fn foreign(device: &Device, address: u64, owner: Owner) -> Self {
         let origin = Origin::Foreign(Some(owner));
         Self { device: device.clone(), space: Space::Device, address, ledger: Mutex::default(), origin }

@@ -68,7 +68,7 @@ impl Stream {
     /// The parameters match the kernel's, and it touches only `accesses`.
     pub(crate) unsafe fn submit_launch(&self, accesses: &[Access<'_>], launch: &Launch<'_>) -> Result<()> {
         if let Some(recording) = &self.recording {
-            return self.check_accesses(accesses).and_then(|_| recording.lock().push(launch));
+            return self.check_accesses(accesses).and_then(|_| recording.lock().push(accesses, launch));
         }
         // SAFETY: the caller vouches for the kernel, and the submit orders and stamps its memory.
         self.submit(accesses, Fencing::OnDemand, |backend, raw| unsafe { backend.launch(raw, launch) })
