@@ -21,6 +21,7 @@
 
 pub mod driver;
 mod error;
+pub mod graph;
 pub mod library;
 pub mod nvrtc;
 pub mod runtime;

@@ -3,7 +3,8 @@
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use cuda_sys::driver::*;
+use cuda_sys::driver::CUfunction;
+use cuda_sys::graph::*;
 
 use super::Cuda;
 use crate::Result;
