@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char, c_int, c_uchar, c_uint, c_void};
 use std::ptr;
 
+use crate::graph::{CUDA_KERNEL_NODE_PARAMS, CUgraph, CUgraphExec, CUgraphNode};
 use crate::texture::{CUDA_RESOURCE_DESC, CUDA_RESOURCE_VIEW_DESC, CUDA_TEXTURE_DESC, CUtexObject};
 use crate::{LoadError, function_table, library};
 
@@ -276,6 +277,19 @@ function_table! {
         fn cuEventSynchronize(event: CUevent) -> CUresult;
         // CUDA 13's header maps this name to `_v2`, which a 12.0 driver lacks.
         fn cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent) -> CUresult;
+
+        fn cuGraphCreate(graph: *mut CUgraph, flags: c_uint) -> CUresult;
+        fn cuGraphDestroy(graph: CUgraph) -> CUresult;
+        fn cuGraphAddKernelNode as cuGraphAddKernelNode_v2(
+            node: *mut CUgraphNode, graph: CUgraph, dependencies: *const CUgraphNode, count: usize,
+            launch: *const CUDA_KERNEL_NODE_PARAMS,
+        ) -> CUresult;
+        fn cuGraphInstantiateWithFlags(executable: *mut CUgraphExec, graph: CUgraph, flags: u64) -> CUresult;
+        fn cuGraphExecKernelNodeSetParams as cuGraphExecKernelNodeSetParams_v2(
+            executable: CUgraphExec, node: CUgraphNode, launch: *const CUDA_KERNEL_NODE_PARAMS,
+        ) -> CUresult;
+        fn cuGraphExecDestroy(executable: CUgraphExec) -> CUresult;
+        fn cuGraphLaunch(executable: CUgraphExec, stream: CUstream) -> CUresult;
 
         fn cuTexObjectCreate(
             texture: *mut CUtexObject, resource: *const CUDA_RESOURCE_DESC,

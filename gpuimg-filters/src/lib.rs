@@ -35,6 +35,11 @@ struct MedianManual;
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
+/// Runs the examples of the page on pipelines.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/pipelines.md")]
+struct PipelinesManual;
+
 /// Runs the examples of the manual's page on kernels as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/kernels.md")]

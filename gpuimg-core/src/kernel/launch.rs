@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::signature::{Given, RustType};
 use super::{Arch, Kernel, Scratch};
 use crate::backend::Launch;
-use crate::stream::{Access, Fencing};
+use crate::stream::Access;
 use crate::texture::TextureArg;
 use crate::{Error, Format, Result, Stream, Texels, Texture, View, ViewMut};
 
@@ -193,7 +193,7 @@ impl Stream {
         }
         let grants: SmallVec<[_; 8]> = accesses.iter().map(|access| access.grant).collect();
         let launch = Launch { kernel: kernel.raw, shape, parameters: &parameters, grants: &grants };
-        // SAFETY: the caller vouches for the kernel, and the submit orders and stamps its views.
-        self.submit(&accesses, Fencing::OnDemand, |backend, raw| unsafe { backend.launch(raw, &launch) })
+        // SAFETY: the caller vouches for the kernel.
+        unsafe { self.submit_launch(&accesses, &launch) }
     }
 }

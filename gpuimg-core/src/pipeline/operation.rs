@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Pipeline, PipelineBuilder};
+use super::{Pipeline, PipelineBuilder, Replay};
 use crate::{Frame, Image, Planes, PlanesMut, Result, Spec, Stream};
 
 /// Enough for the different calls of one frame's loop.
@@ -82,7 +82,8 @@ fn recent_plan<T: Apply>(operation: &T, stream: &Stream, input: &Spec) -> Result
     }
     // Unlocked to plan and to drop, since an operation may apply another meanwhile.
     drop(recent);
-    let plan = Arc::new(Pipeline::builder(*input).then(operation)?.build_for(arch));
+    // These plans outlive their callers, so they must hold no device memory.
+    let plan = Arc::new(Pipeline::builder(*input).then(operation)?.build_for(arch).replay(Replay::Never));
     let entry: Entry = (Box::new(operation.clone()), plan.clone());
     let _oldest = {
         let mut recent = RECENT.lock();

@@ -52,6 +52,16 @@ impl Pass {
         }
     }
 
+    pub fn only_launches(&self) -> bool {
+        match &self.work {
+            Work::Point(_) => true,
+            Work::Filter { filter, .. } => filter.only_launches(),
+            Work::EachPlane(pipelines) => {
+                pipelines.iter().flat_map(|pipeline| &pipeline.passes).all(Self::only_launches)
+            }
+        }
+    }
+
     pub fn sources(&self, arch: Arch) -> Vec<Source> {
         match &self.work {
             Work::Point(point) => vec![point.source()],

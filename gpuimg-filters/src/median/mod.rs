@@ -187,7 +187,7 @@ impl<Kind: kind::Kind> Operation for RankFilter<Kind> {
     }
 }
 
-// SAFETY: each algorithm writes every pixel.
+// SAFETY: each algorithm writes every pixel, with kernels and scratch alone.
 unsafe impl<Kind: kind::Kind> Filter for RankFilter<Kind> {
     fn output(&self, input: Spec) -> Result<Spec> {
         self.border.to_arg(input.format()).map(|_| input)
@@ -200,6 +200,10 @@ unsafe impl<Kind: kind::Kind> Filter for RankFilter<Kind> {
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()> {
         let border = self.border.to_arg(fusion.input())?;
         self.plan(stream.device().info().arch, fusion).launch(stream, src, dst, border, fusion)
+    }
+
+    fn only_launches(&self) -> bool {
+        true
     }
 
     fn sources(&self, arch: Arch, fusion: &Fusion) -> Vec<Source> {

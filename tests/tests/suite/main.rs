@@ -12,7 +12,9 @@ mod checking;
 mod color;
 mod command;
 mod conversions;
+mod frame_stream;
 mod frames;
+mod graphs;
 mod interop;
 mod median;
 mod pool;
@@ -37,6 +39,8 @@ fn main() -> ExitCode {
         command::trials(),
         video::trials(),
         streams::trials(),
+        graphs::trials(),
+        frame_stream::trials(),
         transfers::trials(),
         checking::trials(),
         cache::trials(),

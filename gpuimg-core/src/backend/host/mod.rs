@@ -4,6 +4,7 @@ mod abi;
 mod block;
 mod compiler;
 mod extern_shared;
+mod graph;
 mod grid;
 mod queue;
 mod thread;
