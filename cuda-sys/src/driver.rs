@@ -139,8 +139,6 @@ pub const CU_EVENT_DISABLE_TIMING: c_uint = 2;
 pub const CU_MEMORYTYPE_HOST: c_uint = 1;
 /// Device memory.
 pub const CU_MEMORYTYPE_DEVICE: c_uint = 2;
-/// The memory counts as pinned in every context.
-pub const CU_MEMHOSTALLOC_PORTABLE: c_uint = 1;
 
 /// The number of multiprocessors.
 pub const CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: c_uint = 16;
@@ -160,10 +158,6 @@ pub const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: c_uint = 8;
 pub const CU_POINTER_ATTRIBUTE_MEMORY_TYPE: c_uint = 2;
 /// The device that the memory belongs to, as a `c_int`.
 pub const CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: c_uint = 9;
-/// Where the allocation starts, as a [`CUdeviceptr`].
-pub const CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: c_uint = 11;
-/// The allocation's size in bytes, as a `usize`.
-pub const CU_POINTER_ATTRIBUTE_RANGE_SIZE: c_uint = 12;
 
 /// A pitched copy. The default is all zeros.
 #[repr(C)]
@@ -242,7 +236,6 @@ function_table! {
         fn cuCtxPopCurrent as cuCtxPopCurrent_v2(context: *mut CUcontext) -> CUresult;
         fn cuCtxSynchronize() -> CUresult;
 
-        fn cuMemGetInfo as cuMemGetInfo_v2(free: *mut usize, total: *mut usize) -> CUresult;
         fn cuMemAlloc as cuMemAlloc_v2(address: *mut CUdeviceptr, bytes: usize) -> CUresult;
         fn cuMemFree as cuMemFree_v2(address: CUdeviceptr) -> CUresult;
         fn cuMemHostAlloc(address: *mut *mut c_void, bytes: usize, flags: c_uint) -> CUresult;
@@ -254,9 +247,6 @@ function_table! {
         fn cuMemcpyDtoH as cuMemcpyDtoH_v2(dst: *mut c_void, src: CUdeviceptr, bytes: usize) -> CUresult;
         fn cuMemcpyDtoHAsync as cuMemcpyDtoHAsync_v2(
             dst: *mut c_void, src: CUdeviceptr, bytes: usize, stream: CUstream,
-        ) -> CUresult;
-        fn cuMemcpyDtoDAsync as cuMemcpyDtoDAsync_v2(
-            dst: CUdeviceptr, src: CUdeviceptr, bytes: usize, stream: CUstream,
         ) -> CUresult;
         fn cuMemsetD8Async(dst: CUdeviceptr, value: c_uchar, bytes: usize, stream: CUstream) -> CUresult;
         fn cuPointerGetAttributes(

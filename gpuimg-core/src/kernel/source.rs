@@ -1,6 +1,7 @@
 //! Everything that a kernel is compiled from.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use super::Variant;
 use super::seal::{Digest, digest};
@@ -170,8 +171,13 @@ impl Source {
         digest(parts.map(str::as_bytes))
     }
 
-    /// Refuses names that could leave a build folder or be taken for anything but a name.
+    /// Refuses names that could leave a build folder, be taken for anything but a name, or mean two files.
     pub(crate) fn check_names(&self) -> Result<()> {
+        let mut texts = HashMap::new();
+        let mut all = self.headers().chain([(self.name(), self.text())]);
+        if let Some((name, _)) = all.find(|&(name, text)| *texts.entry(name).or_insert(text) != text) {
+            return Err(Error::Invalid(format!("a kernel has two different files named {name}: rename one")));
+        }
         let is_identifier = |name: &str| !name.is_empty() && name.chars().all(is_word_letter);
         let is_function = |name: &str| {
             name.starts_with(is_word_letter)

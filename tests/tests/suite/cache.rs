@@ -23,6 +23,7 @@ pub fn trials() -> Vec<Trial> {
         racing_threads_and_devices_compile_once,
         a_compile_error_shows_the_file_and_line,
         a_missing_entry_point_is_named,
+        two_files_cannot_share_a_name,
     ];
     #[cfg(unix)]
     trials.extend(trials![a_folder_that_others_can_write_is_not_used]);
@@ -150,6 +151,11 @@ fn a_compile_error_shows_the_file_and_line() -> Result<()> {
     ensure!(name == "sum.cu" && has_place && log.contains("undeclared"), "{name}: {log}");
     assert_eq!(run(&device, &sum(TEXT, 1, 2))?, 103);
     Ok(())
+}
+
+fn two_files_cannot_share_a_name() -> Result<()> {
+    let source = Source::new("twice.cu", "", "twice").header("a.cuh", "// one").header("a.cuh", "// two");
+    ensure_refused(Target::Named.device()?.kernel(&source), &["two different files named a.cuh"])
 }
 
 fn a_missing_entry_point_is_named() -> Result<()> {
