@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 const BUFFER_BYTES: usize = 1 << 18;
 
-/// Fails if [`write`] would not be able to start.
+/// Fails if [`write()`] would not be able to start.
 pub fn check(path: &Path) -> Result<()> {
     Replacement::begin(path).map(drop)
 }
