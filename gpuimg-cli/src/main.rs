@@ -1,5 +1,8 @@
 //! The `gpuimg` command.
 
+// Comments on arguments are their help text, where square brackets mark what is optional.
+#![allow(rustdoc::broken_intra_doc_links)]
+
 mod devices;
 mod files;
 mod report;
