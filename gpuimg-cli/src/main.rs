@@ -34,12 +34,16 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let outcome = match cli.command {
-        Command::Run(args) => run::run(&args, cli.device),
-        Command::Devices => devices::list(cli.device),
-    };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = execute(Cli::parse()) else { return ExitCode::SUCCESS };
     report::say(format_args!("error: {error:#}"));
     ExitCode::from(if error.is::<report::Usage>() { 2 } else { 1 })
+}
+
+fn execute(cli: Cli) -> anyhow::Result<()> {
+    #[cfg(unix)]
+    files::clean_up_on_signals()?;
+    match cli.command {
+        Command::Run(args) => run::run(&args, cli.device),
+        Command::Devices => devices::list(cli.device),
+    }
 }

@@ -5,6 +5,7 @@
 
 mod codec;
 mod convert;
+mod interrupt;
 mod jpeg;
 mod layout;
 mod metadata;
@@ -23,6 +24,8 @@ use std::io::Read;
 use anyhow::Result;
 
 use codec::Codec;
+#[cfg(unix)]
+pub use interrupt::clean_up_on_signals;
 pub use metadata::Metadata;
 pub use output::Output;
 pub use picture::Picture;

@@ -41,12 +41,15 @@ impl Replacement {
         let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         ensure!(folder.is_dir(), "there is no folder {}: create it first", folder.display());
         // `create_new` gives the permissions of any new file, where `tempfile` would make it private.
+        let mut unfinished = super::interrupt::unfinished();
         let temporary = tempfile::Builder::new()
             .prefix(".gpuimg-")
             .make_in(folder, |path| File::create_new(path))
             .with_context(|| {
                 format!("no file can be created in {}, so choose another folder", folder.display())
             })?;
+        unfinished.retain(|path| path.exists());
+        unfinished.push(temporary.path().into());
         let overwrites = permissions.is_some();
         if let Some(permissions) = permissions {
             temporary.as_file().set_permissions(permissions)?;

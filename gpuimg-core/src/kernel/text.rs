@@ -54,7 +54,7 @@ pub(crate) fn find_word<'a>(code: &'a str, word: &'a str) -> impl Iterator<Item 
     })
 }
 
-/// The parameters, as written, of each function `name` that `code` declares with the type `result`.
+/// The parameters, as written, of each function `name` that `code` defines with the type `result`.
 pub(crate) fn parameter_lists<'a>(
     code: &'a str,
     result: &'a str,
@@ -64,12 +64,14 @@ pub(crate) fn parameter_lists<'a>(
         // Attributes may stand between the type and the name.
         let declaration = code[..place.start].rsplit([';', '{', '}', '=']).next()?;
         find_word(declaration, result).next()?;
-        split_parameters(code[place.end..].trim_start().strip_prefix('(')?)
+        let (parameters, after) = split_parameters(code[place.end..].trim_start().strip_prefix('(')?)?;
+        // Otherwise it may as well be a variable, as in `float4 pixel(other);`.
+        (!after.trim_start().starts_with([';', ','])).then_some(parameters)
     })
 }
 
-/// Splits `list` at its outermost commas, up to the closing parenthesis.
-fn split_parameters(list: &str) -> Option<Vec<String>> {
+/// Splits `list` at its outermost commas, up to the closing parenthesis. Also gives what follows that.
+fn split_parameters(list: &str) -> Option<(Vec<String>, &str)> {
     let (mut parameters, mut start, mut depth) = (Vec::new(), 0, 0);
     for (at, letter) in list.char_indices() {
         match letter {
@@ -77,7 +79,7 @@ fn split_parameters(list: &str) -> Option<Vec<String>> {
                 parameters.push(Vec::from_iter(list[start..at].split_whitespace()).join(" "));
                 start = at + 1;
                 if letter == ')' {
-                    return Some(parameters);
+                    return Some((parameters, &list[start..]));
                 }
             }
             '(' | '<' | '{' => depth += 1,
@@ -102,7 +104,7 @@ mod tests {
 
     #[test]
     fn declarations_are_told_from_calls() {
-        let code = "void f(Pair<int, int> a,\n  float b) { f(1, 2); } void ff(int c);";
+        let code = "void f(Pair<int, int> a,\n  float b) { f(1, 2); } void ff(int c) { void f(c); }";
         assert_eq!(Vec::from_iter(parameter_lists(code, "void", "f")), [["Pair<int, int> a", "float b"]]);
     }
 }

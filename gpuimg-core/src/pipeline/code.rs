@@ -10,6 +10,10 @@ use crate::kernel::Source;
 
 /// Parameters start on this, which suits any device type.
 const ALIGNMENT: usize = 16;
+/// Keeps a kernel quick to compile.
+const MOST_FUSED_STAGES: usize = 12;
+/// CUDA allows a kernel 4 KB of arguments, its views among them.
+const MOST_PARAMETER_BYTES: usize = 3584;
 
 /// A device-side struct and the values of its fields: a point stage (see `gpuimg/chain.cuh`) or a reader
 /// (see `gpuimg/tile.cuh`). The values are kernel arguments, so changing them compiles nothing.
@@ -20,6 +24,8 @@ pub struct Code {
     parameters: Vec<u8>,
     /// Whether it does so much for each pixel that a thread should have few.
     pub(super) is_heavy: bool,
+    /// For a user's function, whether it defines names that another's in the same kernel would meet.
+    pub(super) leaks: Option<bool>,
 }
 
 impl Code {
@@ -35,12 +41,13 @@ impl Code {
             source: Some(source),
             parameters: Vec::new(),
             is_heavy: false,
+            leaks: None,
         }
     }
 
     /// A struct of the prelude.
     pub(super) fn prelude(type_name: String) -> Self {
-        Self { source: None, type_name, parameters: Vec::new(), is_heavy: false }
+        Self { source: None, type_name, parameters: Vec::new(), is_heavy: false, leaks: None }
     }
 
     /// Instantiates the struct, a template, with these arguments.
@@ -71,6 +78,16 @@ pub(super) struct Stage {
     pub code: Code,
     pub output: Format,
     pub rounds: bool,
+}
+
+/// Whether `stages` can be in one kernel, and give there what each gives alone.
+pub(super) fn fit_one_kernel<'a>(stages: impl Iterator<Item = &'a Stage>) -> bool {
+    let codes = Vec::from_iter(stages.map(|stage| &stage.code));
+    let bytes: usize = codes.iter().map(|code| code.parameters.len().next_multiple_of(ALIGNMENT)).sum();
+    let users = Vec::from_iter(codes.iter().filter_map(|code| code.leaks));
+    codes.len() <= MOST_FUSED_STAGES
+        && bytes <= MOST_PARAMETER_BYTES
+        && (users.len() < 2 || !users.contains(&true))
 }
 
 /// Collects the declarations and the parameters of one kernel.

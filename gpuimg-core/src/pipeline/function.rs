@@ -147,6 +147,7 @@ impl PixelFunction {
         // SAFETY: `new`'s caller vouched for the function, and its arguments are checked before it runs.
         let mut code = unsafe { Code::new(source).instantiate(template.join(", ")) };
         code.is_heavy = self.code.has_loop();
+        code.leaks = Some(self.code.leaks());
         let code = borders.iter().fold(code, Code::parameters);
         arguments.iter().fold(code, Code::parameters)
     }

@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use super::code::Stage;
+use super::code::{Stage, fit_one_kernel};
 use super::point::PointPass;
 use super::{Filter, Fusion, Pipeline, PipelineBuilder};
 use crate::kernel::{Arch, Source};
 use crate::{Error, Planes, PlanesMut, Result, Spec, Storage, Stream, Upsampling};
-
-/// Keeps a kernel's code and its parameters, of which CUDA allows 4 KB, in bounds.
-const MOST_FUSED_STAGES: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(super) enum Node {
@@ -109,12 +106,17 @@ struct Planner {
 impl Planner {
     fn add(&mut self, node: &Node, output: Spec) {
         // Storing as YUV subsamples and rounds, which a later stage must see.
-        if self.end.yuv_format().is_some() || self.stages.len() == MOST_FUSED_STAGES {
+        if self.end.yuv_format().is_some() {
             self.flush();
         }
         match node {
             Node::Relabel => {}
-            Node::Stage(stage) => self.stages.push(stage.clone()),
+            Node::Stage(stage) => {
+                if !fit_one_kernel(self.gather.iter().chain(&self.stages).chain([stage])) {
+                    self.flush();
+                }
+                self.stages.push(stage.clone());
+            }
             Node::Gather(gather) => {
                 self.flush();
                 self.gather = Some(gather.clone());
@@ -165,7 +167,10 @@ impl Planner {
             return;
         };
         let fused = Fusion::new(fusion.outer_formats().0, before, output.format(), &self.stages);
-        if !fusion.has_sink_stages() && filter.fuses(self.arch, &fused) {
+        if !fusion.has_sink_stages()
+            && fit_one_kernel(before.iter().chain(&self.stages))
+            && filter.fuses(self.arch, &fused)
+        {
             (*fusion, *output, self.start) = (fused, self.end, self.end);
             self.stages.clear();
         }

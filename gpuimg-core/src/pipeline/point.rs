@@ -97,7 +97,7 @@ impl PointPass {
 
     /// Queues the pass on frames of the specs that it was made for.
     pub fn launch(&self, stream: &Stream, src: &Planes<'_>, dst: PlanesMut<'_>) -> Result<()> {
-        let mut parameters: SmallVec<[u8; 1024]> = SmallVec::from_slice(&self.parameters);
+        let mut parameters: SmallVec<[u8; 4096]> = SmallVec::from_slice(&self.parameters);
         for (is_folded, offset) in [src.is_folded(), dst.planes().is_folded()].into_iter().zip(self.folds) {
             match offset {
                 Some(offset) => {

@@ -7,7 +7,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use self::includes::{Files, Line, Open};
+use self::includes::{File, Files, Line, Open};
 use super::Source;
 use super::seal::digest;
 use super::source::{HIDE_MACROS, RESTORE_MACROS, is_prelude_macro};
@@ -89,8 +89,14 @@ impl UserCode {
             .any(|(_, text)| ["for", "while"].iter().any(|word| find_word(&text, word).next().is_some()))
     }
 
+    /// Whether it defines names that other code in the same kernel would meet.
+    pub(crate) fn leaks(&self) -> bool {
+        self.files.macros.iter().any(|name| must_stay_defined(name))
+            || self.headers().any(|(_, text)| find_word(&text, "extern").next().is_some())
+    }
+
     /// Text that includes the prelude's `header`, and this code between `before` and `after`. Its macros reach
-    /// nothing else, and those of the kernel around it do not reach it.
+    /// nothing else unless it [`leaks`](Self::leaks), and those of the kernel around it do not reach it.
     pub(crate) fn inclusion(&self, header: &str, before: &str, after: &str) -> String {
         let Files { prelude, macros, .. } = &self.files;
         let include = |name: &str| format!("#include \"{name}\"");
@@ -98,8 +104,7 @@ impl UserCode {
         lines.extend(prelude.iter().map(|name| include(name)));
         lines.extend(self.defines.iter().map(|(name, value)| format!("#define {name} {value}")));
         lines.extend([before.into(), include(&self.header_name(&self.tag(), 0)), after.into()]);
-        // Files often define `__device__` or `M_PI` in case they are missing. NVRTC has no `push_macro`.
-        let own_macros = macros.iter().filter(|name| !name.starts_with("__") && !is_prelude_macro(name));
+        let own_macros = macros.iter().filter(|name| !must_stay_defined(name));
         lines.extend(own_macros.map(|name| format!("#undef {name}")).chain([include(RESTORE_MACROS)]));
         lines.join("\n") + "\n"
     }
@@ -113,7 +118,8 @@ impl UserCode {
 
     /// Letters and digits that tell this code from any other in the same kernel.
     pub(crate) fn tag(&self) -> String {
-        let lines = Vec::from_iter(self.files.files.iter().map(|file| self.text(&file.lines, "")));
+        let named = |(index, file): (usize, &File)| [self.header_name("", index), self.text(&file.lines, "")];
+        let lines = Vec::from_iter(self.files.files.iter().enumerate().flat_map(named));
         let defines = self.defines.iter().flat_map(|(name, value)| [name, value]);
         hex::encode(
             &digest(lines.iter().chain(defines).chain(&self.files.prelude).map(String::as_bytes))[..6],
@@ -153,6 +159,11 @@ impl UserCode {
         let stem = String::from_iter(stem.chars().filter(|&letter| is_word_letter(letter)).take(40));
         format!("user_{tag}_{index}_{stem}.cu")
     }
+}
+
+/// Files often define `__device__` or `M_PI` in case they are missing, and NVRTC has no `push_macro`.
+fn must_stay_defined(name: &str) -> bool {
+    name.starts_with("__") || is_prelude_macro(name)
 }
 
 fn read_text(path: &Path) -> io::Result<(PathBuf, String)> {

@@ -21,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
         channels_are_rgba_with_full_scale_one,
         the_result_may_have_another_size,
         fused_functions_equal_their_steps,
+        functions_do_not_change_each_other,
         wrong_arguments_are_named,
         new_values_compile_nothing,
         functions_compile_with_nvrtc,
@@ -134,6 +135,34 @@ fn fused_functions_equal_their_steps() -> Result<()> {
     stepwise = gain(1.25)?.apply(&stream, &Median::new(3)?.apply(&stream, &stepwise)?)?;
     let fused = pipeline.apply(&stream, &src)?;
     ensure_same(&Raster::download(&stream, fused.view())?, &Raster::download(&stream, stepwise.view())?)
+}
+
+/// Each pair multiplies by 2 and then by 3, or by 2 twice, in as many passes as given.
+fn functions_do_not_change_each_other() -> Result<()> {
+    const POINT: &str =
+        "__device__ float4 point(float4 p) { float4 pixel(p); pixel.x *= FACTOR; return pixel; }";
+    let stream = Target::Named.stream()?;
+    let image = Image::from_pixels(&stream, 1, 1, &[1f32])?;
+    let cases = [
+        ("#define FACTOR N", 3, 1),
+        ("#define FACTOR N", 2, 1),
+        ("#ifndef __GAIN\n#define __GAIN N\n#endif\n#define FACTOR __GAIN", 3, 2),
+        ("extern \"C\" __device__ float factor() { return N; }\n#define FACTOR factor()", 3, 2),
+    ];
+    for (head, second, passes) in cases {
+        let step =
+            |name, factor: u8| function(UserCode::new(name, &format!("{head}\n{POINT}")).define("N", factor));
+        let pipeline = Pipeline::builder(*image.layout())
+            .then(step("a.cu", 2)?)?
+            .then(step("b.cu", second)?)?
+            .build(stream.device());
+        let result = pipeline.apply(&stream, &image)?.typed::<f32>()?.to_vec(&stream)?;
+        anyhow::ensure!(
+            (pipeline.passes(), &result[..]) == (passes, &[f32::from(2 * second)][..]),
+            "{head}: {result:?}"
+        );
+    }
+    Ok(())
 }
 
 fn wrong_arguments_are_named() -> Result<()> {

@@ -16,7 +16,8 @@ pub fn trials() -> Vec<Trial> {
         y4m_flows_through,
         raw_frames_flow_through,
         a_cut_stream_gives_its_whole_frames,
-        a_closed_pipe_is_an_error
+        a_closed_pipe_is_an_error,
+        stopping_leaves_no_file,
     ]
 }
 
@@ -36,6 +37,30 @@ fn ensure_ends(output: &Output, code: i32, stdout: &[u8], phrases: &[&str]) -> R
     ensure!(output.status.code() == Some(code), "it ended with {}:\n{stderr}", output.status);
     ensure!(output.stdout == stdout, "the frames differ");
     ensure_says(&stderr, phrases)
+}
+
+fn stopping_leaves_no_file() -> Result<()> {
+    Target::Named.device()?;
+    let folder = tempfile::tempdir()?;
+    let files = || std::fs::read_dir(folder.path()).map(Iterator::count);
+    let workspace = Workspace::new()?;
+    let mut command = workspace.command("run -")?;
+    let mut child = command
+        .arg(folder.path().join("out.y4m"))
+        .arg("median:3")
+        .stdin(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()?;
+    // The pipe stays open, so the command waits for more frames with its output begun.
+    let mut input = child.stdin.take().context("no pipe")?;
+    input.write_all(&Clip::i420(2).y4m(TAGS))?;
+    while files()? == 0 {
+        ensure!(child.try_wait()?.is_none(), "it ended by itself");
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    std::process::Command::new("sh").args(["-c", "kill $0", &child.id().to_string()]).status()?;
+    ensure!(!child.wait()?.success() && files()? == 0, "a file is left");
+    Ok(())
 }
 
 fn y4m_flows_through() -> Result<()> {
