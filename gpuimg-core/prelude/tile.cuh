@@ -1,7 +1,8 @@
 // What a point kernel reads and writes through, for interleaved and planar images. yuv.cuh has the rest.
 //
 // A reader has an Output pixel type and the method `read(tile, planes, at)`; a writer has `write`. Each
-// says how much more than its own pixels a warp must compute: HALO_LANES at each end, HALO_ROWS above.
+// says how much more than its own pixels a warp must compute: HALO_LANES at each end, and for a writer
+// HALO_ROWS, 0 or 1, which come first in its tile.
 // Their fields are run-time parameters. All lanes make each call, in a block of 32 by TILE_WARPS threads.
 #pragma once
 #include "gpuimg/load.cuh"

@@ -24,7 +24,7 @@ template <class Sample, Arrangement ARRANGEMENT, bool CR_FIRST, int BITS, int SH
     using Output = Pixel<f32, 3>;
     static constexpr int STEP_X = ACROSS == Chroma::FULL ? 1 : 2, STEP_Y = DOWN == Chroma::FULL ? 1 : 2;
     static constexpr int HALO_LANES = ACROSS == Chroma::COSITED || (ACROSS == Chroma::CENTRED && !WRITES);
-    static constexpr int HALO_ROWS = WRITES && DOWN == Chroma::COSITED ? 2 : 0;
+    static constexpr int HALO_ROWS = WRITES && DOWN == Chroma::COSITED;
 
     // Whether both chroma planes are folded into planes[1].
     u32 fold;
@@ -52,7 +52,7 @@ template <class Sample, Arrangement ARRANGEMENT, bool CR_FIRST, int BITS, int SH
         float chroma[2][ROWS / STEP_Y][COLUMNS];
         GPUIMG_FOR(c, 2) GPUIMG_FOR(y, ROWS / STEP_Y) {
             float line[PIXELS + 1] = {};
-            GPUIMG_FOR(x, PIXELS) line[x + 1] = reduce<DOWN>(y, at.y + HALO_ROWS, at.height, [&](int row) { return tile[HALO_ROWS + row][x][1 + (c ^ CR_FIRST)]; });
+            GPUIMG_FOR(x, PIXELS) line[x + 1] = reduce<DOWN>(y, at.y, at.height, [&](int row) { return tile[HALO_ROWS + row][x][1 + (c ^ CR_FIRST)]; });
             if (HALO_LANES) line[0] = __shfl_up_sync(ALL_LANES, line[PIXELS], 1);
             GPUIMG_FOR(x, COLUMNS) chroma[c][y][x] = reduce<ACROSS>(x, left, at.width, [&](int column) { return line[column + 1]; });
         }
@@ -118,7 +118,7 @@ private:
 
     template <int HALO, int ROWS, int PIXELS, class Luma, int CHROMA_ROWS, int COLUMNS>
     GPUIMG_FN void store(Luma luma, const float (&chroma)[2][CHROMA_ROWS][COLUMNS], const Planes& planes, TilePlace at) const {
-        const int top = at.y + HALO_ROWS, chroma_x = at.warp_x / STEP_X;
+        const int top = at.y, chroma_x = at.warp_x / STEP_X;
         if constexpr (IS_PACKED) {
             using R = Run<Sample, 4, COLUMNS>;
             R runs[ROWS];

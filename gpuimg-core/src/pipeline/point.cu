@@ -6,16 +6,42 @@
 
 namespace gpuimg {
 
+using Line = Stages::Output[TILE_PIXELS];
+
+// Fills TILE_ROWS lines with the chain's results for the tile at `at`.
+GPUIMG_FN void compute(Line* lines, const Planes& src, TilePlace at, const FusedParameters& parameters) {
+    Stages::Input read[TILE_ROWS][TILE_PIXELS];
+    Reader::in(parameters).read(read, src, at);
+    GPUIMG_FOR(row, TILE_ROWS) GPUIMG_FOR(x, TILE_PIXELS) lines[row][x] = Stages::apply(read[row][x], parameters);
+}
+
+// Gives each warp the line above its own. Only the block's first warp has to compute it.
+GPUIMG_FN void find_line_above(Line& above, const Line& last, const Planes& src, TilePlace at, const FusedParameters& parameters) {
+    constexpr int CHANNELS = Stages::Output::CHANNELS;
+    __shared__ float lines[TILE_WARPS][TILE_PIXELS][CHANNELS][32];
+    const auto hand_to = [&](int warp, const Line& line) {
+        GPUIMG_FOR(x, TILE_PIXELS) GPUIMG_FOR(c, CHANNELS) lines[warp][x][c][threadIdx.x] = line[x][c];
+    };
+    if (threadIdx.y + 1 < TILE_WARPS) hand_to(threadIdx.y + 1, last);
+    // The vote shows the compiler that the warp stays together.
+    if (__all_sync(ALL_LANES, threadIdx.y == 0)) {
+        Line earlier[TILE_ROWS];
+        compute(earlier, src, {at.warp_x, at.y - TILE_ROWS, at.width, at.height}, parameters);
+        hand_to(0, earlier[TILE_ROWS - 1]);
+    }
+    __syncthreads();
+    GPUIMG_FOR(x, TILE_PIXELS) GPUIMG_FOR(c, CHANNELS) above[x][c] = lines[threadIdx.y][x][c][threadIdx.x];
+}
+
 GPUIMG_FN void run_tile(const Planes& src, const Planes& dst, int width, int height, const FusedParameters& parameters) {
     static_assert(Reader::Type::HALO_LANES + Writer::Type::HALO_LANES <= 2 * TILE_HALO, "the launch has the halo that both ends need");
-    constexpr int ABOVE = Writer::Type::HALO_ROWS, ROWS = ABOVE + TILE_ROWS;
+    constexpr int ABOVE = Writer::Type::HALO_ROWS;
     const int y = (tile_row() * TILE_WARPS + threadIdx.y) * TILE_ROWS;
-    const TilePlace at = {(int(blockIdx.x) * (32 - 2 * TILE_HALO) - TILE_HALO) * TILE_PIXELS, y - ABOVE, width, height};
+    const TilePlace at = {(int(blockIdx.x) * (32 - 2 * TILE_HALO) - TILE_HALO) * TILE_PIXELS, y, width, height};
 
-    Stages::Input read[ROWS][TILE_PIXELS];
-    Reader::in(parameters).read(read, src, at);
-    Stages::Output results[ROWS][TILE_PIXELS];
-    GPUIMG_FOR(row, ROWS) GPUIMG_FOR(x, TILE_PIXELS) results[row][x] = Stages::apply(read[row][x], parameters);
+    Line results[ABOVE + TILE_ROWS];
+    compute(results + ABOVE, src, at, parameters);
+    if constexpr (ABOVE) find_line_above(results[0], results[ABOVE + TILE_ROWS - 1], src, at, parameters);
     Writer::in(parameters).write<TILE_HALO>(results, dst, at);
 }
 

@@ -6,7 +6,7 @@ mod user;
 use std::fmt;
 
 use anyhow::{Context, Result, bail};
-use gpuimg_core::{Format, Layout, Stream, View, ViewMut};
+use gpuimg_core::{Format, Layout, Siting, Stream, View, ViewMut};
 use gpuimg_filters::{Algorithm, Window};
 use gpuimg_tests::Raster;
 
@@ -79,7 +79,12 @@ pub const OPS: &[Op] = &[
         rows: &[(&["f32x3"], &[])],
         method: Method::Pipeline(pipelines::i420_to_bt2020),
     },
-    Op { name: "sdr-to-hdr", rows: RGB, method: Method::Pipeline(pipelines::sdr_to_hdr) },
+    Op { name: "sdr-to-hdr", rows: RGB, method: Method::Pipeline(|_| pipelines::sdr_to_hdr(Siting::Left)) },
+    Op {
+        name: "sdr-to-hdr-topleft",
+        rows: RGB,
+        method: Method::Pipeline(|_| pipelines::sdr_to_hdr(Siting::TopLeft)),
+    },
     Op { name: "hdr-to-sdr", rows: &[(&["u8x4"], &[])], method: Method::Pipeline(pipelines::hdr_to_sdr) },
     Op { name: "one-stage", rows: STAGED, method: Method::Pipeline(pipelines::scale::<1>) },
     Op { name: "five-stages", rows: STAGED, method: Method::Pipeline(pipelines::scale::<5>) },

@@ -4,8 +4,8 @@ use anyhow::{Context, Result, ensure};
 use gpuimg_core::Upsampling::{Bilinear, Nearest};
 use gpuimg_core::pipeline::PipelineBuilder;
 use gpuimg_core::{
-    Color, Format, Frame, Matrix, Pipeline, Pixel, Primaries, Sample, Spec, Transfer, Upsampling, YuvFormat,
-    YuvLayout,
+    Color, Format, Frame, Matrix, Pipeline, Pixel, Primaries, Sample, Siting, Spec, Transfer, Upsampling,
+    YuvFormat, YuvLayout,
 };
 use gpuimg_filters::{Convert, ConvertColor, Gray, ScaleOffset, ToRgb, ToYuv};
 use gpuimg_tests::color_space;
@@ -114,9 +114,12 @@ pub fn i420_to_bt2020(format: Format) -> Chain {
     }
 }
 
-pub fn sdr_to_hdr(_: Format) -> Chain {
-    let steps = |video: PipelineBuilder| {
-        video.then(ToRgb::new(Sample::F32))?.then(ConvertColor::to(Color::BT2100_PQ))?.then(ToYuv::new(P010))
+pub fn sdr_to_hdr(siting: Siting) -> Chain {
+    let steps = move |video: PipelineBuilder| {
+        video
+            .then(ToRgb::new(Sample::F32))?
+            .then(ConvertColor::to(Color::BT2100_PQ))?
+            .then(ToYuv::new(YuvFormat { siting, ..P010 }))
     };
     Chain::on_video(I420, Color::BT709, steps).converting(Color::BT709, Color::BT2100_PQ)
 }
