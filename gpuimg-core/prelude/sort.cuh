@@ -17,7 +17,7 @@ GPUIMG_FN u32 lanes_agreeing(u32 digit, u32 bit) {
     u32 lanes;
     asm volatile("{.reg .pred set; and.b32 %0, %1, %2; setp.ne.u32 set, %0, 0;"
                  " vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0;}"
-                 : "=&r"(lanes) : "r"(digit), "r"(bit));
+                 : "=r"(lanes) : "r"(digit), "r"(bit));
     return lanes;
 #endif
 }

@@ -26,11 +26,12 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let shell = workspace::shell()?;
     shell.set_var("GPUIMG_NVRTC", path::absolute(args.cuda13)?);
+    let cuda12 = path::absolute(args.cuda12)?;
     let videos = path::absolute(args.videos)?;
     let checks = [
         cmd!(shell, "cargo fmt --all --check"),
         cmd!(shell, "cargo xtask plot --check"),
-        cmd!(shell, "cargo xtask bindings").env("GPUIMG_NVRTC", path::absolute(args.cuda12)?),
+        cmd!(shell, "cargo xtask bindings").env("GPUIMG_NVRTC", &cuda12),
         cmd!(shell, "cargo xtask bindings"),
         cmd!(shell, "cargo xtask kernels"),
         cmd!(shell, "cargo clippy --workspace --all-targets --all-features -- -D warnings"),
@@ -38,6 +39,10 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "cargo check"),
         cmd!(shell, "cargo doc --workspace --all-features --no-deps").env("RUSTDOCFLAGS", "-D warnings"),
         cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
+        // The oldest NVRTC accepts less than the newest.
+        cmd!(shell, "cargo test --workspace --test suite every_family_compiles::sm_90")
+            .env("GPUIMG_NVRTC", &cuda12)
+            .env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
         cmd!(shell, "cargo xtask ffmpeg {videos}"),
         cmd!(shell, "cargo run --package gpuimg-filters --example streams"),
         cmd!(shell, "cargo run --package gpuimg-filters --example own_i420"),

@@ -78,7 +78,7 @@ impl Files {
         }
         let index = self.files.len();
         self.files.push(File { path: path.into(), identity, lines: Vec::new() });
-        let text = text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n");
+        let text = text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n").replace('\r', "\n");
         let folder = path.parent().unwrap_or(Path::new(""));
         for line in without_comments(&text).lines().map(str::trim_end) {
             let line = self.read_directive(line, folder, open).unwrap_or_else(|| Line::Text(line.into()));

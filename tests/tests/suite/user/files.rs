@@ -24,7 +24,7 @@ pub fn trials() -> Vec<Trial> {
 const AWKWARD: &str = "my \"kernels\", é=$(x) 'n'";
 const MAIN: &str = "\u{feff}#include \"lib/a.cuh\" /* one\r\n#include \"gone.h\" */\r\n#if 0\r\n#include <vector>\r\n#endif\r\n\
                     __global__ void answer(gpuimg::View<float> dst) { dst(0, 0) = A; }\r\n";
-const OUTER: &str = "#pragma once\n#include \"../lib/b.cuh\"\n#define A (B + 1)";
+const OUTER: &str = "#pragma once\r#include \"../lib/b.cuh\"\r#define A (B + 1)";
 
 /// Writes a file that includes one that includes `inner`, which includes the second again.
 fn project(folder: &Path, inner: &str) -> Result<UserCode> {
