@@ -1,6 +1,6 @@
 //! Host frames, and plain definitions of reading and writing them.
 
-use gpuimg_core::{Matrix, Range, Sample, Siting, Spec, Upsampling, YuvFormat, YuvLayout, f16};
+use gpuimg_core::{Matrix, Range, Sample, Siting, Spec, Upsampling, YuvFormat, YuvLayout};
 
 use crate::Raster;
 
@@ -58,8 +58,7 @@ impl HostFrame {
     pub fn pixel(&self, upsampling: Upsampling, x: usize, y: usize) -> Values {
         let Some(yuv) = self.spec.yuv_format() else {
             let (plane, format) = (&self.planes[0], self.spec.format());
-            let unit =
-                |channel| value(format.sample(), plane.bits(x, y, channel)) / format.sample().full_scale();
+            let unit = |channel| plane.fraction(x, y, channel);
             return std::array::from_fn(
                 |channel| if channel < format.channels() { unit(channel) } else { 0.0 },
             );
@@ -114,15 +113,6 @@ fn greatest(differences: impl Iterator<Item = f64>) -> f64 {
     differences
         .map(|difference| if difference.is_nan() { f64::INFINITY } else { difference.abs() })
         .fold(0.0, f64::max)
-}
-
-fn value(sample: Sample, bits: u32) -> f64 {
-    match sample {
-        Sample::U8 | Sample::U16 => bits.into(),
-        Sample::I16 => (bits as i16).into(),
-        Sample::F16 => f16::from_bits(bits as u16).into(),
-        Sample::F32 => f32::from_bits(bits).into(),
-    }
 }
 
 fn yuv_format(spec: Spec) -> YuvFormat {

@@ -84,6 +84,18 @@ impl Raster {
         }
     }
 
+    /// The value of one sample, with full scale as 1.
+    pub fn fraction(&self, x: usize, y: usize, channel: usize) -> f64 {
+        let (bits, sample) = (self.bits(x, y, channel), self.layout.format().sample());
+        let value: f64 = match sample {
+            Sample::U8 | Sample::U16 => bits.into(),
+            Sample::I16 => (bits as i16).into(),
+            Sample::F16 => f16::from_bits(bits as u16).into(),
+            Sample::F32 => f32::from_bits(bits).into(),
+        };
+        value / sample.full_scale()
+    }
+
     /// A device image with these pixels.
     pub fn upload(&self, stream: &Stream) -> Result<Image> {
         Image::from_bytes(stream, self.layout, &self.bytes)

@@ -47,11 +47,11 @@ fn is_within_a_code(
     };
     let code = if sample == Sample::F16 { f16::EPSILON.to_f64() / 2.0 } else { 1.0 / sample.full_scale() };
     for (x, y) in (0..31).flat_map(|y| (0..67).map(move |x| (x, y))) {
-        let rgb = color_space::convert(colors.map(|channel| signal(&source, x, y, channel)), from, to, None);
+        let rgb = color_space::convert(colors.map(|channel| source.fraction(x, y, channel)), from, to, None);
         for channel in 0..format.channels() {
             let color = colors.iter().position(|&color| color == channel);
-            let expected = color.map_or(signal(&source, x, y, channel), |color| rgb[color]);
-            let found = signal(&result, x, y, channel);
+            let expected = color.map_or(source.fraction(x, y, channel), |color| rgb[color]);
+            let found = result.fraction(x, y, channel);
             ensure!(
                 (found - expected).abs() <= code,
                 "{order:?} ({x}, {y}, {channel}) is {found}, not {expected}"
@@ -59,18 +59,6 @@ fn is_within_a_code(
         }
     }
     Ok(())
-}
-
-/// A sample with full scale as 1.
-fn signal(image: &Raster, x: usize, y: usize, channel: usize) -> f64 {
-    let (bits, sample) = (image.bits(x, y, channel), image.layout.format().sample());
-    let value: f64 = match sample {
-        Sample::U8 | Sample::U16 => bits.into(),
-        Sample::I16 => (bits as i16).into(),
-        Sample::F16 => f16::from_bits(bits as u16).into(),
-        Sample::F32 => f32::from_bits(bits).into(),
-    };
-    value / sample.full_scale()
 }
 
 fn the_same_space_changes_only_the_sample_type() -> Result<()> {
