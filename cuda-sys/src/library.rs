@@ -63,7 +63,8 @@ impl Library {
     }
 }
 
-pub(crate) fn open_driver() -> Result<Library, LoadError> {
+/// Opens the installed driver, or the file that `GPUIMG_CUDA_DRIVER` names.
+pub fn open_driver() -> Result<Library, LoadError> {
     let not_found = |place: String, cure: String| LoadError::NotFound {
         library: "the CUDA driver".into(),
         searched: vec![place],

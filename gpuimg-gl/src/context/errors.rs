@@ -1,0 +1,66 @@
+//! Keeps the application's OpenGL errors apart from ours.
+//!
+//! `glGetError` clears what it reports. So an error that is pending on entry is read, and raised again on the
+//! way out by a harmless call that fails in the same way.
+
+use gl_interop_sys::gl::{self, types::GLenum};
+use smallvec::SmallVec;
+
+use super::{Scope, Setting};
+
+/// A context may hold a flag for each kind of error. A lost one may never run out of them.
+const MOST_FLAGS: usize = 8;
+
+pub type Flags = SmallVec<[GLenum; 2]>;
+
+pub fn can_be_raised(code: GLenum) -> bool {
+    matches!(
+        code,
+        gl::INVALID_ENUM | gl::INVALID_VALUE | gl::INVALID_OPERATION | gl::INVALID_FRAMEBUFFER_OPERATION
+    )
+}
+
+impl Scope<'_> {
+    pub(super) fn take_errors(&self) -> Flags {
+        // SAFETY: the context is current.
+        let next = || Some(unsafe { self.GetError() }).filter(|&code| code != gl::NO_ERROR);
+        std::iter::from_fn(next).take(MOST_FLAGS).collect()
+    }
+
+    /// Runs calls that may fail, unseen by the application's debug callback, and says whether they worked.
+    pub(crate) fn attempt(&self, calls: impl FnOnce()) -> bool {
+        self.collect_errors();
+        self.quietly(calls);
+        self.take_errors().is_empty()
+    }
+
+    pub(super) fn raise(&self, code: GLenum) {
+        // SAFETY: the context is current. Each call fails, so it changes nothing and reads no pointer.
+        self.quietly(|| unsafe {
+            match code {
+                gl::INVALID_ENUM => self.DepthFunc(gl::NONE),
+                gl::INVALID_VALUE => self.LineWidth(-1.0),
+                gl::INVALID_OPERATION => self.BeginQuery(gl::TIME_ELAPSED, 0),
+                _ => {
+                    let (bound, mut empty) = (self.integer(gl::DRAW_FRAMEBUFFER_BINDING), 0);
+                    self.GenFramebuffers(1, &mut empty);
+                    self.BindFramebuffer(gl::DRAW_FRAMEBUFFER, empty);
+                    self.Clear(gl::COLOR_BUFFER_BIT);
+                    self.BindFramebuffer(gl::DRAW_FRAMEBUFFER, bound as u32);
+                    self.DeleteFramebuffers(1, &empty);
+                }
+            }
+        });
+    }
+
+    fn quietly(&self, calls: impl FnOnce()) {
+        if !self.info().has((4, 3), "GL_KHR_debug") {
+            return calls();
+        }
+        let quiet = Setting::Enabled(gl::DEBUG_OUTPUT, false);
+        let before = quiet.read(self);
+        quiet.write(self);
+        calls();
+        before.write(self);
+    }
+}

@@ -1,0 +1,25 @@
+//! OpenGL for gpuimg: contexts, textures and exact averages of them.
+//!
+//! A [`Context`] is headless, in a window, or the application's own. Every call leaves its state as it was found.
+//!
+//! ```
+//! use gpuimg_gl::{Context, InternalFormat, Texture};
+//!
+//! let context = Context::headless_any()?;
+//! let texture = Texture::from_pixels(&context, InternalFormat::R8, 3, 1, &[10u8, 20, 60])?;
+//! assert_eq!(texture.download::<u8>()?, [10, 20, 60]);
+//! # Ok::<(), gpuimg_gl::Error>(())
+//! ```
+
+mod context;
+mod error;
+mod format;
+mod resource;
+
+pub use gl_interop_sys::gl;
+pub use raw_window_handle;
+
+pub use crate::context::{Context, ContextInfo, ContextOptions, Scope, WindowSystem};
+pub use crate::error::{Error, Result};
+pub use crate::format::{InternalFormat, Kind};
+pub use crate::resource::{Description, Framebuffer, PixelBuffer, Renderbuffer, Texture, TextureTarget};

@@ -1,0 +1,16 @@
+//! Textures, renderbuffers, pixel buffers and framebuffers, ours or the application's.
+
+mod buffer;
+mod description;
+mod framebuffer;
+mod object;
+mod renderbuffer;
+mod texture;
+mod transfer;
+
+pub use self::buffer::PixelBuffer;
+pub use self::description::Description;
+pub use self::framebuffer::Framebuffer;
+pub(crate) use self::object::{Object, ObjectKind};
+pub use self::renderbuffer::Renderbuffer;
+pub use self::texture::{Texture, TextureTarget};

@@ -1,0 +1,108 @@
+//! An OpenGL name, and who deletes it.
+
+use std::fmt;
+
+use gl_interop_sys::gl::{self, Gl, types::GLuint};
+
+use crate::{Context, Error, Result, Scope};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectKind {
+    Texture,
+    Renderbuffer,
+    Buffer,
+    Framebuffer,
+    Sampler,
+    VertexArray,
+    Program,
+}
+
+impl ObjectKind {
+    /// # Safety
+    /// The context that `name` is of must be current.
+    pub unsafe fn delete(self, gl: &Gl, name: GLuint) {
+        // SAFETY: each pointer is to one name.
+        unsafe {
+            match self {
+                Self::Texture => gl.DeleteTextures(1, &name),
+                Self::Renderbuffer => gl.DeleteRenderbuffers(1, &name),
+                Self::Buffer => gl.DeleteBuffers(1, &name),
+                Self::Framebuffer => gl.DeleteFramebuffers(1, &name),
+                Self::Sampler => gl.DeleteSamplers(1, &name),
+                Self::VertexArray => gl.DeleteVertexArrays(1, &name),
+                Self::Program => gl.DeleteProgram(name),
+            }
+        }
+    }
+}
+
+pub struct Object {
+    pub context: Context,
+    pub name: GLuint,
+    kind: ObjectKind,
+    is_ours: bool,
+}
+
+impl Object {
+    pub fn new(gl: &Scope, kind: ObjectKind) -> Self {
+        let mut name = 0;
+        // SAFETY: the context is current, and each pointer is to one name.
+        unsafe {
+            match kind {
+                ObjectKind::Texture => gl.GenTextures(1, &mut name),
+                ObjectKind::Renderbuffer => gl.GenRenderbuffers(1, &mut name),
+                ObjectKind::Buffer => gl.GenBuffers(1, &mut name),
+                ObjectKind::Framebuffer => gl.GenFramebuffers(1, &mut name),
+                ObjectKind::Sampler => gl.GenSamplers(1, &mut name),
+                ObjectKind::VertexArray => gl.GenVertexArrays(1, &mut name),
+                ObjectKind::Program => name = gl.CreateProgram(),
+            }
+        }
+        Self { context: gl.context().clone(), name, kind, is_ours: true }
+    }
+
+    pub fn borrowed(context: &Context, kind: ObjectKind, name: GLuint) -> Self {
+        Self { context: context.clone(), name, kind, is_ours: false }
+    }
+
+    /// Checks that it may be bound in `gl`. The compatibility profile would bring a deleted name back to life.
+    pub fn check(&self, gl: &Scope) -> Result<()> {
+        gl.context().check_owns("object", &self.context)?;
+        // SAFETY: the context is current, and any name may be asked about.
+        let exists = unsafe {
+            match self.kind {
+                ObjectKind::Texture => gl.IsTexture(self.name),
+                ObjectKind::Renderbuffer => gl.IsRenderbuffer(self.name),
+                ObjectKind::Buffer => gl.IsBuffer(self.name),
+                ObjectKind::Framebuffer if self.name != 0 => gl.IsFramebuffer(self.name),
+                _ => gl::TRUE,
+            }
+        };
+        match exists {
+            gl::FALSE => Err(Error::Invalid(format!(
+                "{self} does not exist in this context: it was deleted or has never been bound, so pass a live name"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Drop for Object {
+    fn drop(&mut self) {
+        if self.is_ours {
+            self.context.delete(self.kind, self.name);
+        }
+    }
+}
+
+impl fmt::Display for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", format!("{:?}", self.kind).to_lowercase(), self.name)
+    }
+}
+
+impl fmt::Debug for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
