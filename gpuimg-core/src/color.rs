@@ -86,6 +86,18 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// What the last of two or four channels is.
+    Alpha, "a kind of alpha" {
+        /// A channel like the others.
+        None = "none",
+        /// Opacity. Blurs, resizes and warps weight the colours by it.
+        Straight = "straight",
+        /// Opacity, by which the colours are already multiplied.
+        Premultiplied = "premultiplied",
+    }
+}
+
 /// The meaning of RGB values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Color {

@@ -16,6 +16,7 @@
 
 mod backend;
 mod border;
+mod buffer;
 mod color;
 mod device;
 mod error;
@@ -35,7 +36,8 @@ mod transfer;
 pub use half::f16;
 
 pub use crate::border::{Border, BorderArg};
-pub use crate::color::{Color, Matrix, Primaries, Range, Transfer};
+pub use crate::buffer::Buffer;
+pub use crate::color::{Alpha, Color, Matrix, Primaries, Range, Transfer};
 pub use crate::device::{Device, DeviceInfo, DeviceStats};
 pub use crate::error::{Error, Result};
 pub use crate::format::{Dynamic, Format, Pixel, Sample};

@@ -3,6 +3,7 @@
 pub mod color_space;
 pub mod frame;
 mod raster;
+pub mod real;
 pub mod reference;
 
 pub use raster::{Pattern, Raster};

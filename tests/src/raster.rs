@@ -2,6 +2,8 @@
 
 use gpuimg_core::{Format, Image, Layout, Result, Sample, Stream, View, f16};
 
+use crate::real;
+
 /// A host image in tight rows.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Raster {
@@ -84,16 +86,14 @@ impl Raster {
         }
     }
 
+    /// The value of one sample, in the image's own units.
+    pub fn value(&self, x: usize, y: usize, channel: usize) -> f64 {
+        real::value_of(self.layout.format().sample(), self.bits(x, y, channel))
+    }
+
     /// The value of one sample, with full scale as 1.
     pub fn fraction(&self, x: usize, y: usize, channel: usize) -> f64 {
-        let (bits, sample) = (self.bits(x, y, channel), self.layout.format().sample());
-        let value: f64 = match sample {
-            Sample::U8 | Sample::U16 => bits.into(),
-            Sample::I16 => (bits as i16).into(),
-            Sample::F16 => f16::from_bits(bits as u16).into(),
-            Sample::F32 => f32::from_bits(bits).into(),
-        };
-        value / sample.full_scale()
+        self.value(x, y, channel) / self.layout.format().sample().full_scale()
     }
 
     /// A device image with these pixels.

@@ -1,6 +1,6 @@
 //! What goes from the input file to the output file besides pixels.
 
-use gpuimg_core::Color;
+use gpuimg_core::{Alpha, Color};
 
 use super::png::ColorChunks;
 
@@ -9,12 +9,19 @@ use super::png::ColorChunks;
 pub struct Metadata {
     pub(super) icc_profile: Option<Vec<u8>>,
     pub(super) png_color: ColorChunks,
+    /// Whether the channels are just numbers, of which none is alpha.
+    pub(super) is_plain_data: bool,
 }
 
 impl Metadata {
     /// Says `color` and nothing else.
     pub fn describing(color: Color) -> Self {
-        Self { icc_profile: None, png_color: ColorChunks::describing(color) }
+        Self { png_color: ColorChunks::describing(color), ..Self::default() }
+    }
+
+    /// What the last of two or four channels is.
+    pub fn alpha(&self) -> Alpha {
+        if self.is_plain_data { Alpha::None } else { Alpha::Straight }
     }
 
     /// The colour that the file states. ICC profiles are carried, and not read.

@@ -98,7 +98,8 @@ pub fn decode(mut data: Vec<u8>) -> Result<Picture> {
 
     data.drain(..samples_start);
     layout::convert_byte_order(&mut data, sample, big_endian);
-    let picture = Picture { format, width, height, bytes: data, metadata: Metadata::default() };
+    let metadata = Metadata { is_plain_data: true, ..Metadata::default() };
+    let picture = Picture { format, width, height, bytes: data, metadata };
     if !fortran_order {
         return Ok(picture);
     }

@@ -100,6 +100,7 @@ fn metadata(info: &Info) -> Metadata {
             srgb: info.srgb,
             code_points,
         },
+        is_plain_data: false,
     }
 }
 

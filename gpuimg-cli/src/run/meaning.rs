@@ -15,7 +15,9 @@ pub fn of_image(args: &Args, picture: &Picture) -> Result<Spec> {
     if stated.is_none() && args.converts_color() {
         say_assumed(assumed_color(args, color));
     }
-    Ok(Spec::new(picture.format, picture.width, picture.height)?.with_color(color))
+    Ok(Spec::new(picture.format, picture.width, picture.height)?
+        .with_color(color)
+        .with_alpha(picture.metadata.alpha()))
 }
 
 pub fn of_video(args: &Args, header: &Header) -> Result<Spec> {

@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::{MOST_PLANES, YuvFormat};
-use crate::{Color, Error, Format, Layout, Pixel, Result};
+use crate::{Alpha, Color, Error, Format, Layout, Pixel, Result};
 
 /// How a frame's pixels are divided among images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,12 +21,13 @@ pub enum Storage {
     WithSources([Option<Format>; MOST_PLANES - 1]),
 }
 
-/// A frame's format, size, storage and colour.
+/// A frame's format, size, storage, colour and kind of alpha.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Spec {
     layout: Layout,
     storage: Storage,
     color: Color,
+    alpha: Alpha,
 }
 
 impl Spec {
@@ -52,6 +53,21 @@ impl Spec {
     #[must_use]
     pub fn with_format(self, format: Format) -> Self {
         Self { layout: self.layout.tight_as(format), storage: Storage::Interleaved, ..self }
+            .with_alpha(self.alpha)
+    }
+
+    /// The same format and meaning, at another size.
+    ///
+    /// # Errors
+    /// As [`Layout::tight`].
+    pub fn with_size(self, width: usize, height: usize) -> Result<Self> {
+        Ok(Self { layout: Layout::tight(self.format(), width, height)?, ..self })
+    }
+
+    /// The same values, with the last channel declared to be `alpha`. One or three channels never have any.
+    #[must_use]
+    pub fn with_alpha(self, alpha: Alpha) -> Self {
+        Self { alpha: if self.format().channels().is_multiple_of(2) { alpha } else { Alpha::None }, ..self }
     }
 
     /// The same pixels, stored another way.
@@ -95,6 +111,11 @@ impl Spec {
     /// What the values mean, as RGB.
     pub fn color(&self) -> Color {
         self.color
+    }
+
+    /// What the last channel is: plain data, unless declared.
+    pub fn alpha(&self) -> Alpha {
+        self.alpha
     }
 
     /// Each plane in tight rows, in the order of a packed buffer. Further sources are not planes.
@@ -142,7 +163,12 @@ impl Spec {
 impl From<Layout> for Spec {
     /// One sRGB image.
     fn from(layout: Layout) -> Self {
-        Self { layout: layout.tight_as(layout.format()), storage: Storage::Interleaved, color: Color::SRGB }
+        Self {
+            layout: layout.tight_as(layout.format()),
+            storage: Storage::Interleaved,
+            color: Color::SRGB,
+            alpha: Alpha::None,
+        }
     }
 }
 

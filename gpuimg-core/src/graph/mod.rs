@@ -39,15 +39,17 @@ impl Graph {
         work: impl FnOnce(&Stream) -> Result<()>,
     ) -> Option<Result<()>> {
         self.recording.lock().rewind();
-        work(&stream.recording_into(&self.recording)).ok()?;
+        work(&stream.recording_into(Some(&self.recording))).ok()?;
         let recording = self.recording.lock();
         let commands = &recording.commands[..recording.made];
         let blocks = recording.blocks.iter().map(|(memory, bytes)| Access {
             memory,
             grant: Grant { span: Span::flat(memory.address, *bytes), writes: true },
         });
-        let accesses: SmallVec<[Access<'_>; 16]> = frames.iter().copied().chain(blocks.clone()).collect();
-        if !replay.chooses_graph(commands.len(), recording.held_bytes()) || !recording.uses_only(frames) {
+        let tables = recording.tables.iter().map(|table| table.read());
+        let accesses: SmallVec<[Access<'_>; 16]> =
+            frames.iter().copied().chain(blocks.clone()).chain(tables).collect();
+        if !replay.chooses_graph(commands.len(), recording.held_bytes()) || !recording.uses_only(&accesses) {
             return None;
         }
 

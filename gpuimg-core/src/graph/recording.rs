@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::backend::{Command, Launch, Space};
 use crate::memory::Memory;
 use crate::stream::{Access, Timeline};
-use crate::{Device, Error, Result};
+use crate::{Buffer, Device, Error, Result};
 
 /// The launches of the latest run, and the memory that it took. Each run overwrites the one before, in place.
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub(crate) struct Recording {
     outside: SmallVec<[usize; 8]>,
     /// Scratch and intermediates, each with the bytes that were asked for.
     pub(super) blocks: Vec<(Arc<Memory>, usize)>,
+    /// The tables that this run reads.
+    pub tables: SmallVec<[Arc<Buffer<u8>>; 8]>,
 }
 
 impl Recording {
@@ -28,6 +30,7 @@ impl Recording {
         self.made = 0;
         self.changed.clear();
         self.outside.clear();
+        self.tables.clear();
     }
 
     pub fn push(&mut self, accesses: &[Access<'_>], launch: &Launch<'_>) -> Result<()> {
@@ -63,9 +66,9 @@ impl Recording {
         Ok(Memory::lent(&block))
     }
 
-    /// Whether the ledgers of `frames` and of the blocks are all that the run must be entered in.
-    pub(super) fn uses_only(&self, frames: &[Access<'_>]) -> bool {
-        self.outside.iter().all(|&used| frames.iter().any(|frame| identity(frame) == used))
+    /// Whether the ledgers of `accesses` are all that the run must be entered in.
+    pub(super) fn uses_only(&self, accesses: &[Access<'_>]) -> bool {
+        self.outside.iter().all(|&used| accesses.iter().any(|access| identity(access) == used))
     }
 
     pub(super) fn held_bytes(&self) -> usize {

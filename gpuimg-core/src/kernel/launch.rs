@@ -8,7 +8,7 @@ use super::{Arch, Kernel, Scratch};
 use crate::backend::Launch;
 use crate::stream::Access;
 use crate::texture::TextureArg;
-use crate::{Error, Format, Result, Stream, Texels, Texture, View, ViewMut};
+use crate::{Buffer, Error, Format, Result, Stream, Texels, Texture, View, ViewMut};
 
 const MOST_GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
 const MOST_BLOCK: [u32; 3] = [1024, 1024, 64];
@@ -100,7 +100,7 @@ pub struct Arg<'a>(Kind<'a>);
 enum Kind<'a> {
     View(Plane, Format, Access<'a>),
     Texture(&'a TextureArg, [Access<'a>; 2]),
-    Scratch(Access<'a>),
+    Pointer(Access<'a>),
     Value(&'a [u8], RustType),
 }
 
@@ -119,7 +119,17 @@ impl<'a> Arg<'a> {
 
     /// Scratch that the kernel may read and write, as a pointer to its start.
     pub fn scratch(scratch: &'a mut Scratch) -> Self {
-        Self(Kind::Scratch(scratch.write()))
+        Self(Kind::Pointer(scratch.write()))
+    }
+
+    /// A buffer that the kernel only reads, as a pointer to its start.
+    pub fn read_buffer<T: Pod>(buffer: &'a Buffer<T>) -> Self {
+        Self(Kind::Pointer(buffer.read()))
+    }
+
+    /// A buffer that the kernel may read and write, as a pointer to its start.
+    pub fn write_buffer<T: Pod>(buffer: &'a mut Buffer<T>) -> Self {
+        Self(Kind::Pointer(buffer.write()))
     }
 
     /// A value, passed as its bytes.
@@ -145,7 +155,7 @@ impl<'a> Arg<'a> {
                 Given::View { format, writes: access.grant.writes, alignment }
             }
             Kind::Texture(..) => Given::Texture,
-            Kind::Scratch(_) => Given::Scratch,
+            Kind::Pointer(_) => Given::Scratch,
             Kind::Value(_, given) => Given::Value(given),
         }
     }
@@ -168,7 +178,7 @@ impl Stream {
     ///
     /// # Safety
     /// `args` match the kernel's parameters in number and type. The kernel is free of races, touches no
-    /// global memory outside its views and scratch, and writes no view given by [`Arg::read`].
+    /// global memory outside its views, buffers and scratch, and writes none that is given only to read.
     pub unsafe fn launch(&self, kernel: &Kernel, shape: LaunchShape, args: &[Arg<'_>]) -> Result<()> {
         self.device().check_owns("kernel", &kernel.backend)?;
         shape.check(self.device().info().arch)?;
@@ -181,7 +191,7 @@ impl Stream {
                     accesses.extend_from_slice(uses);
                 }
                 Kind::Value(bytes, _) => parameters.push(bytes),
-                Kind::Scratch(access) => {
+                Kind::Pointer(access) => {
                     parameters.push(bytemuck::bytes_of(&access.grant.span.address));
                     accesses.push(*access);
                 }

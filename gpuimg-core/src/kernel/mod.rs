@@ -31,6 +31,7 @@ mod scratch;
 mod seal;
 mod signature;
 mod source;
+mod table;
 pub(crate) mod text;
 mod user;
 
@@ -50,6 +51,8 @@ pub use self::scratch::Scratch;
 pub(crate) use self::signature::{CallCheck, Given, RustType};
 pub use self::source::Source;
 pub(crate) use self::source::is_in_prelude;
+pub use self::table::Table;
+pub(crate) use self::table::Tables;
 pub use self::user::UserKernel;
 use crate::Result;
 use crate::backend::{Backend, RawKernel};

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{Code, Operation, PipelineBuilder, pixel_type};
 use crate::frame::MOST_PLANES;
 use crate::kernel::{CallCheck, Given, RustType, Source, UserCode};
-use crate::{Border, BorderArg, Error, Format, Result, Spec, Storage};
+use crate::{Border, BorderArg, Error, Format, Result, Storage};
 
 /// Each argument starts on this.
 const ALIGNMENT: usize = 16;
@@ -175,8 +175,7 @@ impl PixelFunction {
     fn add_pixel(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         let input = pipeline.spec();
         let (width, height) = self.size.unwrap_or((input.width(), input.height()));
-        let output =
-            Spec::new(self.format.unwrap_or(input.format()), width, height)?.with_color(input.color());
+        let output = input.with_format(self.format.unwrap_or(input.format())).with_size(width, height)?;
         let further =
             if let Storage::WithSources(formats) = input.storage() { formats } else { Default::default() };
         let sources =

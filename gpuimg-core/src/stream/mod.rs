@@ -15,6 +15,7 @@ pub(crate) use self::submit::{Access, Fencing};
 pub(crate) use self::timeline::{Fence, Timeline};
 use crate::backend::{RawStream, Space};
 use crate::graph::Recording;
+use crate::kernel::Tables;
 use crate::memory::Memory;
 use crate::{Device, Result};
 
@@ -28,6 +29,7 @@ pub struct Stream {
     pub(crate) timeline: Arc<Timeline>,
     /// Where launches go instead, while a graph is recorded.
     pub(crate) recording: Option<Arc<Mutex<Recording>>>,
+    pub(crate) tables: Arc<Tables>,
 }
 
 impl Stream {
@@ -37,15 +39,16 @@ impl Stream {
 
     fn over(device: &Device, raw: RawStream, is_foreign: bool) -> Self {
         let timeline = Timeline::new(device.backend().clone(), raw, is_foreign);
-        Self { device: device.clone(), timeline, recording: None }
+        Self { device: device.clone(), timeline, recording: None, tables: Arc::default() }
     }
 
-    /// A stream that queues nothing: it collects its launches, and refuses other work.
-    pub(crate) fn recording_into(&self, recording: &Arc<Mutex<Recording>>) -> Self {
+    /// The same stream. With a recording it queues nothing: it collects its launches, and refuses other work.
+    pub(crate) fn recording_into(&self, recording: Option<&Arc<Mutex<Recording>>>) -> Self {
         Self {
             device: self.device.clone(),
             timeline: self.timeline.clone(),
-            recording: Some(recording.clone()),
+            recording: recording.cloned(),
+            tables: self.tables.clone(),
         }
     }
 

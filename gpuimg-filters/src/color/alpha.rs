@@ -2,7 +2,9 @@
 
 use gpuimg_core::kernel::Source;
 use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
-use gpuimg_core::{Error, Result};
+use gpuimg_core::{Alpha, Border, Error, Result, Sample, Spec};
+
+use super::ScaleOffset;
 
 /// Multiplies the colours by alpha, the last of two or four channels. Values are taken as they are, whatever
 /// their transfer function.
@@ -11,7 +13,7 @@ pub struct Premultiply;
 
 impl Operation for Premultiply {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        push(pipeline, "gpuimg::Premultiply")
+        push(pipeline, "gpuimg::Premultiply", Alpha::Premultiplied)
     }
 }
 
@@ -22,11 +24,11 @@ pub struct Unpremultiply;
 
 impl Operation for Unpremultiply {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        push(pipeline, "gpuimg::Unpremultiply")
+        push(pipeline, "gpuimg::Unpremultiply", Alpha::Straight)
     }
 }
 
-fn push(pipeline: &mut PipelineBuilder, stage: &'static str) -> Result<()> {
+fn with_alpha(pipeline: &PipelineBuilder) -> Result<Spec> {
     let input = pipeline.pixels()?;
     if input.format().channels() % 2 == 1 {
         return Err(Error::Invalid(format!(
@@ -34,7 +36,50 @@ fn push(pipeline: &mut PipelineBuilder, stage: &'static str) -> Result<()> {
             input.format()
         )));
     }
+    Ok(input)
+}
+
+fn push(pipeline: &mut PipelineBuilder, stage: &'static str, result: Alpha) -> Result<()> {
+    let output = with_alpha(pipeline)?.with_alpha(result);
     // SAFETY: both stages only compute, set every channel, and have no fields.
     let code = unsafe { Code::new(Source::new("color/alpha.cuh", include_str!("alpha.cuh"), stage)) };
-    pipeline.push_stage(code, input)
+    pipeline.push_stage(code, output)
+}
+
+/// An operation on an image that is declared to have straight alpha, for when the input's
+/// [`Spec`](gpuimg_core::Spec) does not say so. Blurs, resizes and warps then weight colours by alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StraightAlpha<T>(pub T);
+
+impl<T: Operation> Operation for StraightAlpha<T> {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        pipeline.push_relabel(with_alpha(pipeline)?.with_alpha(Alpha::Straight))?;
+        self.0.add_to(pipeline)
+    }
+}
+
+/// Pushes an operation that averages pixels and keeps the format. Under straight alpha, `average` gets
+/// premultiplied `f32` pixels and a border to match, so that hidden colour stays hidden.
+#[allow(dead_code)]
+pub(crate) fn weighted_by_alpha(
+    pipeline: &mut PipelineBuilder,
+    mut border: Border,
+    average: impl FnOnce(&mut PipelineBuilder, Border) -> Result<()>,
+) -> Result<()> {
+    let input = pipeline.pixels()?;
+    if input.alpha() != Alpha::Straight {
+        return average(pipeline, border);
+    }
+    border.to_arg(input.format())?;
+    if let Border::Constant(values) = &mut border {
+        let (colors, alpha) = values.split_at_mut(input.format().channels() - 1);
+        colors.iter_mut().for_each(|color| *color *= alpha[0]);
+    }
+    // Values stay in the image's own units, which the division by alpha cancels.
+    let cast = |sample| ScaleOffset::new(1.0, 0.0).to(sample);
+    cast(Sample::F32).add_to(pipeline)?;
+    Premultiply.add_to(pipeline)?;
+    average(pipeline, border)?;
+    Unpremultiply.add_to(pipeline)?;
+    cast(input.format().sample()).add_to(pipeline)
 }

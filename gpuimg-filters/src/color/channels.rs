@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gpuimg_core::kernel::Source;
 use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
-use gpuimg_core::{Error, Format, Result, Storage};
+use gpuimg_core::{Alpha, Error, Format, Result, Storage};
 
 use super::affine::Affine;
 use crate::step::{StepHelp, StepKind};
@@ -123,6 +123,8 @@ impl Operation for Swizzle {
                 &Self::NAMES[missing..=missing]
             )));
         }
+        let keeps_alpha = sources.clone().next_back() == Some(format.channels() - 1);
+        let input = if keeps_alpha { input } else { input.with_alpha(Alpha::None) };
         let numbers: Vec<String> = sources.map(|source| source.to_string()).collect();
         let source = Source::new("color/swizzle.cuh", include_str!("swizzle.cuh"), "gpuimg::Swizzle");
         // SAFETY: the stage only copies channels that exist, one for each of the output's, and has no fields.

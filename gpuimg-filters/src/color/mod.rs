@@ -7,7 +7,9 @@ mod samples;
 mod space;
 mod yuv;
 
-pub use self::alpha::{Premultiply, Unpremultiply};
+#[allow(unused_imports)]
+pub(crate) use self::alpha::weighted_by_alpha;
+pub use self::alpha::{Premultiply, StraightAlpha, Unpremultiply};
 pub(crate) use self::channels::GRAY_STEP;
 pub use self::channels::{ChannelOrder, Gray, Merge, Split, Swizzle};
 pub(crate) use self::samples::CONVERT_STEP;

@@ -37,6 +37,12 @@ impl<'a> Arguments<'a> {
         self.value.take().ok_or_else(|| Error::Invalid(format!("{} needs {what} after a colon", self.name)))
     }
 
+    /// The value after the colon, if there is one.
+    #[allow(dead_code)]
+    pub fn optional_value(&mut self) -> Option<&'a str> {
+        self.value.take()
+    }
+
     pub fn option(&mut self, key: &'static str) -> Option<&'a str> {
         self.known_keys.push(key);
         let index = self.options.iter().position(|(given, _)| given.eq_ignore_ascii_case(key))?;

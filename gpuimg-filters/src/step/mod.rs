@@ -14,14 +14,24 @@ use gpuimg_core::{Error, Format, Pipeline, Result, Spec};
 pub(crate) use self::arguments::{Arguments, number};
 pub use self::chain::{Chain, Destination, VideoOptions};
 
-/// Every step. Each is declared beside its operation.
+/// Every step, by family. Each is declared beside its operation.
 const STEPS: &[StepKind] = &[
+    // Ranks
+    crate::median::MEDIAN_STEP,
+    crate::median::PERCENTILE_STEP,
+    // Linear filters
+    // Box and morphology
+    // Stencils
+    // Resizing
+    // Warps and moves
+    // Statistics
+    // Arithmetic
+    // Colour
     crate::color::COLOR_STEP,
     crate::color::CONVERT_STEP,
     crate::color::GRAY_STEP,
+    // Users' code
     crate::kernel_step::KERNEL_STEP,
-    crate::median::MEDIAN_STEP,
-    crate::median::PERCENTILE_STEP,
 ];
 
 /// An operation that a step can hold.

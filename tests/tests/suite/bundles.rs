@@ -11,7 +11,15 @@ use crate::support::needs::{self, Need};
 use crate::support::{NOWHERE, Target, Workspace, ensure_refused, noise, npy, trial, trials};
 
 /// A step and a format for each way that a kernel is put together.
-const FAMILIES: [(&str, &str); 12] = [
+const FAMILIES: &[(&str, &str)] = &[
+    // Linear filters
+    // Box and morphology
+    // Stencils
+    // Resizing
+    // Warps and moves
+    // Statistics
+    // Arithmetic
+    // Ranks and colour
     ("median:3", "u8x1"),
     ("median:7", "u8x3"),
     ("median:5", "f16x1"),
@@ -59,7 +67,7 @@ fn every_family_compiles(arch: Arch) -> Result<()> {
         );
     }
     let nvrtc = needs::nvrtc()?;
-    for (arch, source) in sources(arch, &FAMILIES)? {
+    for (arch, source) in sources(arch, FAMILIES)? {
         let (cubin, resources) = match nvrtc.cubin(arch, &source) {
             Err(error @ Error::Unsupported(_)) => return Err(Need::Nvrtc.missing(error)),
             compiled => compiled?,

@@ -6,6 +6,7 @@
 //! `GPUIMG_TESTS_SEED` draws other random cases.
 
 mod bad_input;
+mod buffers;
 mod bundles;
 mod cache;
 mod checking;
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         graphs::trials(),
         frame_stream::trials(),
         transfers::trials(),
+        buffers::trials(),
         checking::trials(),
         cache::trials(),
         pool::trials(),

@@ -7,7 +7,7 @@ use gpuimg_core::{Format, Layout};
 use gpuimg_filters::Window;
 
 use crate::buffers::Placement;
-use crate::ops::OPS;
+use crate::ops;
 use crate::picture::Content;
 
 const STANDARD_SIZE: (usize, usize) = (3840, 2160);
@@ -26,7 +26,7 @@ pub struct Args {
     pub targets: Option<PathBuf>,
 
     /// Only these operations
-    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(OPS.iter().map(|op| op.name)))]
+    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(ops::all().map(|op| op.name)))]
     pub op: Vec<String>,
     /// These formats, such as f16x3, in place of each operation's own
     #[arg(long, value_delimiter = ',')]

@@ -27,16 +27,18 @@ pub fn pair_count(bytes: usize) -> usize {
 
 pub struct Buffers {
     pairs: Vec<(Image, Image)>,
-    region: Rect,
+    /// Of each source, and of each destination.
+    regions: [Rect; 2],
     latest: usize,
 }
 
 impl Buffers {
-    /// Copies of `picture`, each with a destination of zeros.
-    pub fn new(stream: &Stream, picture: &Image, placement: Placement) -> Result<Self> {
-        let region = Rect::new(placement.offset.into(), 0, picture.width(), picture.height());
-        let whole = Layout::tight(picture.format(), region.x + region.width, region.height)?;
-        let allocate = || {
+    /// Copies of `picture`, each with a destination of zeros like `output`.
+    pub fn new(stream: &Stream, picture: &Image, output: Layout, placement: Placement) -> Result<Self> {
+        let (layouts, x) = ([*picture.layout(), output], usize::from(placement.offset));
+        let regions = layouts.map(|layout| Rect::new(x, 0, layout.width(), layout.height()));
+        let allocate = |layout: Layout| {
+            let whole = Layout::tight(layout.format(), x + layout.width(), layout.height())?;
             let image = Image::with_format(stream, whole.format(), whole.width(), whole.height())?;
             if !placement.tight {
                 return Ok(image);
@@ -44,24 +46,24 @@ impl Buffers {
             // SAFETY: tight rows fit in padded ones, which are zeroed with their gaps, and only `stream` uses them.
             unsafe { Image::from_raw(stream.device(), image.view().address(), whole, image) }
         };
-        let count = pair_count(2 * whole.extent());
+        let count = pair_count(layouts.iter().map(Layout::extent).sum());
         let mut pairs = Vec::new();
         for _ in 0..count {
-            let mut src = allocate()?;
-            stream.copy(picture, src.region_mut(region)?)?;
-            pairs.push((src, allocate()?));
+            let mut src = allocate(layouts[0])?;
+            stream.copy(picture, src.region_mut(regions[0])?)?;
+            pairs.push((src, allocate(output)?));
         }
-        Ok(Self { pairs, region, latest: count - 1 })
+        Ok(Self { pairs, regions, latest: count - 1 })
     }
 
     /// The pair that was used longest ago.
     pub fn rotate(&mut self) -> Result<(View<'_>, ViewMut<'_>)> {
         self.latest = (self.latest + 1) % self.pairs.len();
         let (src, dst) = &mut self.pairs[self.latest];
-        Ok((src.region(self.region)?, dst.region_mut(self.region)?))
+        Ok((src.region(self.regions[0])?, dst.region_mut(self.regions[1])?))
     }
 
     pub fn latest_output(&self) -> Result<View<'_>> {
-        Ok(self.pairs[self.latest].1.region(self.region)?)
+        Ok(self.pairs[self.latest].1.region(self.regions[1])?)
     }
 }

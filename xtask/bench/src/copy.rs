@@ -18,8 +18,12 @@ pub fn measure(stream: &Stream, bytes: usize) -> Result<f64> {
     let rows = bytes.div_ceil(THREADS * size_of::<Chunk>());
     let image = Image::<Chunk>::new(stream, THREADS, rows)?.into_dynamic();
     let shape = LaunchShape::tiles(1, rows, [THREADS as u32, 1]);
-    timing::on_device(stream, &mut Buffers::new(stream, &image, Placement::default())?, |src, dst| {
-        // SAFETY: these are `copy`'s parameters, and each view has one aligned chunk for each thread.
-        Ok(unsafe { stream.launch(&kernel, shape, &[Arg::read(src), Arg::write(dst)]) }?)
-    })
+    timing::on_device(
+        stream,
+        &mut Buffers::new(stream, &image, *image.layout(), Placement::default())?,
+        |src, dst| {
+            // SAFETY: these are `copy`'s parameters, and each view has one aligned chunk for each thread.
+            Ok(unsafe { stream.launch(&kernel, shape, &[Arg::read(src), Arg::write(dst)]) }?)
+        },
+    )
 }

@@ -1,9 +1,10 @@
 //! Rows that are timed on the device.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
-use gpuimg_core::{Format, Image, Stream, View, ViewMut};
+use gpuimg_core::{Format, Image, Layout, Stream, View, ViewMut};
 use gpuimg_tests::Raster;
 use rayon::prelude::*;
 
@@ -38,27 +39,47 @@ impl<'a> DeviceSide<'a> {
 
     /// Fails if the output is wrong.
     pub fn measure(&self, case: &Case) -> Result<Row> {
-        let (work, picture, stream) = (work(case)?, &self.pictures[&case.format], &self.bench.stream);
-        let (us, output) = self.time(picture, |src, dst| work.run(stream, src, dst))?;
-        check::against_reference(work.as_ref(), picture, &output, (0, 0))?;
-        Ok(Row { copy_us: Some(copy::measure(stream, picture.bytes.len())?), ..case.row(self.bench, us) })
+        let (work, stream) = (work(case)?, &self.bench.stream);
+        let picture = self.picture(work.as_ref(), case.format)?;
+        let (us, output) = self.time(work.as_ref(), &picture, |src, dst| work.run(stream, src, dst))?;
+        check::against_reference(work.as_ref(), &picture, &output, (0, 0))?;
+        let copy_us = copy::measure(stream, (picture.bytes.len() + output.bytes.len()) / 2)?;
+        Ok(Row { copy_us: Some(copy_us), ..case.row(self.bench, us) })
     }
 
     /// NPP's microseconds, and whether its output is right.
     pub fn measure_npp(&self, case: &Case, npp: &Npp<'_>) -> Result<(f64, bool)> {
-        let (work, picture) = (work(case)?, &self.pictures[&case.format]);
-        let (us, output) = self.time(picture, work.npp(npp, picture.layout)?)?;
-        Ok((us, check::against_reference(work.as_ref(), picture, &output, work.npp_margin()).is_ok()))
+        let work = work(case)?;
+        let picture = self.picture(work.as_ref(), case.format)?;
+        let (us, output) = self.time(work.as_ref(), &picture, work.npp(npp, picture.layout)?)?;
+        Ok((us, check::against_reference(work.as_ref(), &picture, &output, work.npp_margin()).is_ok()))
+    }
+
+    /// As much of the picture's top left as `work` reads.
+    fn picture(&self, work: &dyn Work, format: Format) -> Result<Cow<'_, Raster>> {
+        let whole = &self.pictures[&format];
+        let part = work.input(whole.layout)?;
+        Ok(if part == whole.layout {
+            Cow::Borrowed(whole)
+        } else {
+            Cow::Owned(Raster::from_fn(format, part.width(), part.height(), |x, y, c| whole.bits(x, y, c)))
+        })
     }
 
     /// Microseconds, and the output of the last call that was timed.
     fn time(
         &self,
+        work: &dyn Work,
         picture: &Raster,
         call: impl Fn(View<'_>, ViewMut<'_>) -> Result<()>,
     ) -> Result<(f64, Raster)> {
         let stream = &self.bench.stream;
-        let mut buffers = Buffers::new(stream, &picture.upload(stream)?, self.bench.args.placement)?;
+        let mut buffers = Buffers::new(
+            stream,
+            &picture.upload(stream)?,
+            work.output(picture.layout)?,
+            self.bench.args.placement,
+        )?;
         let us = timing::on_device(stream, &mut buffers, call)?;
         Ok((us, Raster::download(stream, buffers.latest_output()?)?))
     }
@@ -66,8 +87,9 @@ impl<'a> DeviceSide<'a> {
 
 /// Runs `work` to its end on a small image, which compiles its kernels.
 pub fn run_once(work: &dyn Work, stream: &Stream, format: Format) -> Result<()> {
-    let image = || Image::with_format(stream, format, TOKEN_SIDE, TOKEN_SIDE);
-    work.run(stream, image()?.view(), image()?.view_mut())?;
+    let image = |like: Layout| Image::with_format(stream, like.format(), like.width(), like.height());
+    let input = work.input(Layout::tight(format, TOKEN_SIDE, TOKEN_SIDE)?)?;
+    work.run(stream, image(input)?.view(), image(work.output(input)?)?.view_mut())?;
     Ok(stream.synchronize()?)
 }
 

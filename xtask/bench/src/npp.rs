@@ -5,11 +5,12 @@ use std::ffi::{CStr, CString, c_int, c_uint, c_void};
 use anyhow::{Result, ensure};
 use cuda_sys::driver::*;
 use cuda_sys::library::{Component, Library};
-use gpuimg_core::{Format, Image, Sample, Stream};
+use gpuimg_core::{Format, Image, Sample, Stream, View};
 
 use crate::gpu::Gpu;
 
-const FILTERS: Component = Component { title: "NPP", base_name: "nppif", pip_package: "nvidia-npp" };
+/// Filters, geometry, morphology and statistics.
+const LIBRARIES: [&str; 4] = ["nppif", "nppig", "nppim", "nppist"];
 
 const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: c_uint = 1;
 const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: c_uint = 8;
@@ -50,9 +51,9 @@ pub struct StreamContext {
     reserved: c_int,
 }
 
-/// NPP's filters on one stream. Call them inside [`Gpu::in_context`].
+/// NPP on one stream. Call them inside [`Gpu::in_context`].
 pub struct Npp<'a> {
-    library: Library,
+    libraries: Vec<Library>,
     stream: &'a Stream,
     pub context: StreamContext,
 }
@@ -71,7 +72,15 @@ impl<'a> Npp<'a> {
             stream_flags: CU_STREAM_NON_BLOCKING,
             reserved: 0,
         };
-        Ok(Self { library: FILTERS.open(gpu.cuda_major()?)?, stream, context })
+        let major = gpu.cuda_major()?;
+        let open = |base_name| Component { title: "NPP", base_name, pip_package: "nvidia-npp" }.open(major);
+        Ok(Self { libraries: LIBRARIES.into_iter().map(open).collect::<Result<_, _>>()?, stream, context })
+    }
+
+    /// Finds a function by its whole name.
+    pub fn symbol(&self, name: &CStr) -> *const c_void {
+        let mut found = self.libraries.iter().map(|library| library.symbol(name));
+        found.find(|symbol| !symbol.is_null()).unwrap_or_default()
     }
 
     /// Finds a function's form for `format`: `nppiName_8u_C3R_Ctx` for `nppiName` and u8x3.
@@ -85,7 +94,7 @@ impl<'a> Npp<'a> {
         };
         move |stem| {
             let name = format!("{}_{sample}_C{}R_Ctx", stem.to_string_lossy(), format.channels());
-            self.library.symbol(&CString::new(name).expect("the parts have no NUL"))
+            self.symbol(&CString::new(name).expect("the parts have no NUL"))
         }
     }
 
@@ -94,6 +103,11 @@ impl<'a> Npp<'a> {
         const ROW_BYTES: usize = 1 << 20;
         Ok(Image::new(self.stream, ROW_BYTES, bytes.div_ceil(ROW_BYTES).max(1))?)
     }
+}
+
+/// A view's address and pitch, as NPP takes them.
+pub fn rows(view: View<'_>) -> (u64, c_int) {
+    (view.address(), view.layout().pitch() as c_int)
 }
 
 pub fn check(status: c_int) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The kinds of row. A new operation is one entry in [`OPS`] and one [`Work`].
+//! The kinds of row. A new operation is one [`Op`] in its family's list and one [`Work`].
 
 mod median;
 mod user;
@@ -27,7 +27,21 @@ const TEXELS: &[&str] = &["u8x1", "u8x4", "f32x1"];
 const RGB: &[(&[&str], &[usize])] = &[(&["u8x3"], &[])];
 const STAGED: &[(&[&str], &[usize])] = &[(&["u8x1", "u16x1", "f32x1", "u8x3", "u8x4"], &[])];
 
-pub const OPS: &[Op] = &[
+/// Every kind of row.
+pub fn all() -> impl Iterator<Item = &'static Op> {
+    let families = [
+        OPS,
+        // Linear filters
+        // Box and morphology
+        // Stencils
+        // Resizing
+        // Warps, moves and arithmetic
+        // Statistics
+    ];
+    families.into_iter().flatten()
+}
+
+const OPS: &[Op] = &[
     Op {
         name: "median",
         rows: &[
@@ -151,6 +165,14 @@ pub type Call<'a> = Box<dyn Fn(View<'_>, ViewMut<'_>) -> Result<()> + 'a>;
 
 /// An operation, ready to run.
 pub trait Work: Sync {
+    /// What it reads, where the row's picture is `standard`.
+    fn input(&self, standard: Layout) -> Result<Layout> {
+        Ok(standard)
+    }
+    /// What it writes.
+    fn output(&self, input: Layout) -> Result<Layout> {
+        Ok(input)
+    }
     /// The public `_into` call.
     fn run(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>) -> Result<()>;
     /// The bits that the reference code gives for the sample at (x, y, channel).
@@ -222,7 +244,7 @@ pub fn select(args: &Args) -> Vec<Case> {
         false => args.op.iter().any(|name| name == op.name),
     };
     let mut cases = Vec::new();
-    for op in OPS.iter().filter(is_wanted) {
+    for op in all().filter(is_wanted) {
         let formats = match args.pixel.is_empty() {
             true => op.formats().collect(),
             false => args.pixel.clone(),

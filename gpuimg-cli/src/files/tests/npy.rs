@@ -1,7 +1,14 @@
 //! The forms that NumPy saves.
 
 use super::super::npy::header;
-use super::{assert_refused, picture, read};
+use super::{assert_refused, read};
+use crate::files::Picture;
+
+fn picture<T: bytemuck::Pod>(format: &str, width: usize, samples: &[T]) -> Picture {
+    let mut picture = super::picture(format, width, samples);
+    picture.metadata.is_plain_data = true;
+    picture
+}
 
 fn file(descr: &str, fortran_order: &str, shape: &str, samples: &[u8]) -> Vec<u8> {
     let dictionary = format!("{{'descr': {descr}, 'fortran_order': {fortran_order}, 'shape': {shape}, }}");

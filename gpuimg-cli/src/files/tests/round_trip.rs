@@ -15,7 +15,8 @@ fn every_format_that_a_lossless_file_holds_comes_back_exactly() {
         for format in formats {
             // The last size takes several TIFF strips in the wider formats.
             for (width, height) in [(1, 1), (1, 5), (7, 1), (301, 223)] {
-                let picture = noise(format, width, height);
+                let mut picture = noise(format, width, height);
+                picture.metadata.is_plain_data = codec == Codec::Npy;
                 assert!(
                     read(&encode(codec, &picture)).unwrap() == picture,
                     "{codec} {format} {width}x{height}"

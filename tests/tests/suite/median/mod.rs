@@ -16,10 +16,7 @@ use gpuimg_filters::{Median, Window};
 use gpuimg_tests::{Raster, reference};
 use libtest_mimic::Trial;
 
-use crate::support::{ensure_same, noise, pick};
-
-const BORDERS: [Border; 5] =
-    [Border::Replicate, Border::Reflect, Border::Reflect101, Border::Wrap, Border::constant(0.0)];
+use crate::support::{BORDERS, ensure_same, noise, pick, with_constant};
 
 pub fn trials() -> Vec<Trial> {
     [
@@ -52,10 +49,7 @@ fn ensure_equals_reference(
 }
 
 fn with_random_constant(border: Border, sample: Sample, rng: &mut Rng) -> Border {
-    match border {
-        Border::Constant(_) => Border::Constant([(); 4].map(|()| random_value(sample, rng))),
-        other => other,
-    }
+    with_constant(border, || random_value(sample, rng))
 }
 
 /// A constant that the type holds: one of its extremes, or any.

@@ -6,6 +6,8 @@ mod embedded;
 pub mod heap;
 mod kernels;
 pub mod needs;
+#[allow(dead_code)]
+mod operations;
 mod photograph;
 mod random;
 mod target;
@@ -16,6 +18,7 @@ pub use self::checks::{ensure_all, ensure_refused, ensure_same, ensure_says};
 pub use self::command::{Workspace, npy};
 pub use self::embedded::{Embedded, wrap};
 pub use self::kernels::{launch_spin, spin, stall, uniform};
+pub use self::operations::*;
 pub use self::photograph::{PHOTOGRAPH, decode_rgb};
 pub use self::random::{for_each_case, noise, pick};
 pub use self::target::Target;

@@ -74,7 +74,7 @@ impl Steps {
     }
 }
 
-/// The entry of [`OPS`](crate::ops::OPS) for one kind of row.
+/// The [`Op`](crate::ops::Op) for one kind of row.
 macro_rules! replay_op {
     ($name:literal, $steps:ident, $replay:ident, $until:ident) => {{
         use $crate::host_side::replay::{Steps, Until, measure};

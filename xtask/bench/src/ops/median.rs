@@ -78,8 +78,8 @@ impl Work for MedianWork {
 
         Ok(Box::new(move |src, dst| {
             let (src, dst) = (src.region(interior)?, dst.view().region(interior)?);
-            let (src_pitch, dst_pitch) = (src.layout().pitch() as c_int, dst.layout().pitch() as c_int);
-            let (src, dst, scratch) = (src.address(), dst.address(), scratch.view().address());
+            let ((src, src_pitch), (dst, dst_pitch)) = (npp::rows(src), npp::rows(dst));
+            let scratch = scratch.view().address();
             // SAFETY: every window lies in the source, the scratch is as long as NPP asked, and all three are
             // used on this one stream only.
             npp::check(unsafe {
