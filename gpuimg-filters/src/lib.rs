@@ -49,3 +49,8 @@ struct KernelsManual;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/colour.md")]
 struct ColourManual;
+
+/// Runs the examples of the manual's page on operations as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/operations.md")]
+struct OperationsManual;
