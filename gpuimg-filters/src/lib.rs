@@ -17,11 +17,13 @@
 mod color;
 mod kernel_step;
 mod median;
+mod stencil;
 mod step;
 mod window;
 
 pub use crate::color::*;
 pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
+pub use crate::stencil::{Bilateral, Filter2d, Laplacian};
 pub use crate::step::{Chain, Destination, Step, StepHelp, VideoOptions};
 pub use crate::window::Window;
 

@@ -60,7 +60,6 @@ impl<T: Operation> Operation for StraightAlpha<T> {
 
 /// Pushes an operation that averages pixels and keeps the format. Under straight alpha, `average` gets
 /// premultiplied `f32` pixels and a border to match, so that hidden colour stays hidden.
-#[allow(dead_code)]
 pub(crate) fn weighted_by_alpha(
     pipeline: &mut PipelineBuilder,
     mut border: Border,

@@ -7,7 +7,6 @@ mod samples;
 mod space;
 mod yuv;
 
-#[allow(unused_imports)]
 pub(crate) use self::alpha::weighted_by_alpha;
 pub use self::alpha::{Premultiply, StraightAlpha, Unpremultiply};
 pub(crate) use self::channels::GRAY_STEP;

@@ -22,6 +22,9 @@ const STEPS: &[StepKind] = &[
     // Linear filters
     // Box and morphology
     // Stencils
+    crate::stencil::step::FILTER2D,
+    crate::stencil::step::LAPLACIAN,
+    crate::stencil::step::BILATERAL,
     // Resizing
     // Warps and moves
     // Statistics

@@ -1,0 +1,111 @@
+//! Correlation with any taps.
+
+use std::sync::Arc;
+
+use gpuimg_core::pipeline::{Operation, PipelineBuilder};
+use gpuimg_core::{Border, Error, Result, Sample};
+
+use super::engine::{Mask, Rule, Stencil};
+use crate::Window;
+use crate::color::weighted_by_alpha;
+
+/// How far from 1 the taps of an average may sum.
+const AVERAGE_TOLERANCE: f64 = 1e-3;
+
+/// Replaces each sample by a weighted sum of its window, as `cv2.filter2D` does.
+///
+/// This is correlation: the taps are not mirrored. The anchor is at half the width and the height, rounded
+/// down. Sums are in `f32`, a tap of zero ignores its sample, and integer results round and saturate. The
+/// border is [`Border::Reflect101`] unless set.
+///
+/// Under straight alpha, a filter whose taps sum to 1 weights colours by alpha, unless it has a delta or
+/// changes the sample type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filter2d {
+    window: Window,
+    taps: Arc<[f32]>,
+    delta: f32,
+    sample: Option<Sample>,
+    border: Border,
+}
+
+impl Filter2d {
+    /// The longest side of a window.
+    pub const MAX_SIDE: usize = 2047;
+
+    /// A filter over `window`, such as `3` or `(5, 2)`, with `taps` row by row.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless each side is from 1 to [`Filter2d::MAX_SIDE`], and there is one finite tap
+    /// for each place.
+    pub fn new(window: impl Into<Window>, taps: &[f32]) -> Result<Self> {
+        let window = window.into();
+        if ![window.width, window.height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
+            return Err(Error::Invalid(format!(
+                "the window cannot be {window}: each side must be from 1 to {}",
+                Self::MAX_SIDE
+            )));
+        }
+        let area = window.width * window.height;
+        if taps.len() != area {
+            return Err(Error::Invalid(format!(
+                "a {window} window cannot have {} taps: give {area}, row by row",
+                taps.len()
+            )));
+        }
+        if let Some(tap) = taps.iter().find(|tap| !tap.is_finite()) {
+            return Err(Error::Invalid(format!("a tap cannot be {tap}: give finite numbers")));
+        }
+        Ok(Self { window, taps: taps.into(), delta: 0.0, sample: None, border: Border::Reflect101 })
+    }
+
+    /// The same filter, with `delta` added to each sum before it is rounded.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless it is finite.
+    pub fn delta(self, delta: f32) -> Result<Self> {
+        if !delta.is_finite() {
+            return Err(Error::Invalid(format!("delta cannot be {delta}: give a finite number")));
+        }
+        Ok(Self { delta, ..self })
+    }
+
+    /// The same filter, with results of another sample type. They stay in the input's units.
+    #[must_use]
+    pub fn to(self, sample: Sample) -> Self {
+        Self { sample: Some(sample), ..self }
+    }
+
+    /// The same filter with another border.
+    #[must_use]
+    pub fn border(self, border: Border) -> Self {
+        Self { border, ..self }
+    }
+
+    fn is_average_of(&self, input: Sample) -> bool {
+        let sum: f64 = self.taps.iter().copied().map(f64::from).sum();
+        (sum - 1.0).abs() <= AVERAGE_TOLERANCE && self.delta == 0.0 && self.sample.unwrap_or(input) == input
+    }
+
+    fn push(&self, pipeline: &mut PipelineBuilder, border: Border, result: Option<Sample>) -> Result<()> {
+        let format = pipeline.pixels()?.format();
+        let tap = |x, y| Some(self.taps[y * self.window.width + x]).filter(|&tap: &f32| tap != 0.0);
+        let rule = Rule::WeightedSum { result: result.unwrap_or(format.sample()) };
+        let stencil = Stencil::new(rule, [self.delta, 0.0], &Mask::from_fn(self.window, tap), border, format);
+        pipeline.push_filter(Arc::new(stencil))
+    }
+}
+
+impl Operation for Filter2d {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        if self.is_average_of(pipeline.pixels()?.format().sample()) {
+            weighted_by_alpha(pipeline, self.border, |pipeline, border| self.push(pipeline, border, None))
+        } else {
+            self.push(pipeline, self.border, self.sample)
+        }
+    }
+
+    fn treats_channels_apart(&self) -> bool {
+        self.sample.is_none()
+    }
+}

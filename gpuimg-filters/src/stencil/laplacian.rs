@@ -1,0 +1,66 @@
+//! The sum of the second derivatives.
+
+use gpuimg_core::pipeline::{Operation, PipelineBuilder};
+use gpuimg_core::{Border, Error, Result, Sample};
+
+use super::Filter2d;
+
+/// The sum of each channel's second derivatives along x and y, as `cv2.Laplacian` gives it.
+///
+/// The result of `u8` is `i16`, which saturates, and that of other types is `f32`. The border is
+/// [`Border::Reflect101`] unless set.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Laplacian {
+    size: usize,
+    border: Border,
+}
+
+impl Laplacian {
+    /// The largest aperture.
+    pub const MAX_SIZE: usize = 31;
+
+    /// The Laplacian with OpenCV's aperture `size`. Size 1 has the taps `[0 1 0; 1 -4 1; 0 1 0]`, and a larger
+    /// one adds two Sobel derivatives of that size.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless `size` is odd and at most [`Laplacian::MAX_SIZE`].
+    pub fn new(size: usize) -> Result<Self> {
+        if size.is_multiple_of(2) || size > Self::MAX_SIZE {
+            return Err(Error::Invalid(format!(
+                "the Laplacian's size cannot be {size}: give an odd number from 1 to {}",
+                Self::MAX_SIZE
+            )));
+        }
+        Ok(Self { size, border: Border::Reflect101 })
+    }
+
+    /// The same filter with another border.
+    #[must_use]
+    pub fn border(self, border: Border) -> Self {
+        Self { border, ..self }
+    }
+
+    fn filter(&self) -> Result<Filter2d> {
+        let mut derivative = vec![1.0, -2.0, 1.0];
+        let mut smoothing = if self.size == 1 { vec![0.0, 1.0, 0.0] } else { vec![1.0, 2.0, 1.0] };
+        while derivative.len() < self.size {
+            (derivative, smoothing) = (widened(&derivative), widened(&smoothing));
+        }
+        let side = derivative.len();
+        let tap = |x: usize, y: usize| (derivative[x] * smoothing[y] + smoothing[x] * derivative[y]) as f32;
+        Filter2d::new(side, &Vec::from_iter((0..side * side).map(|i| tap(i % side, i / side))))
+    }
+}
+
+/// `taps` convolved with `[1 1]`.
+fn widened(taps: &[f64]) -> Vec<f64> {
+    [0.0].iter().chain(taps).zip(taps.iter().chain(&[0.0])).map(|(left, right)| left + right).collect()
+}
+
+impl Operation for Laplacian {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        let is_bytes = pipeline.pixels()?.format().sample() == Sample::U8;
+        let result = if is_bytes { Sample::I16 } else { Sample::F32 };
+        self.filter()?.to(result).border(self.border).add_to(pipeline)
+    }
+}

@@ -1,0 +1,76 @@
+//! The `filter2d`, `laplacian`, `bilateral` and `canny` steps.
+
+use std::sync::Arc;
+
+use gpuimg_core::{Border, Error, Result};
+
+use super::{Bilateral, Filter2d, Laplacian};
+use crate::step::{Arguments, StepHelp, StepKind, number};
+
+pub(crate) const FILTER2D: StepKind = StepKind {
+    help: StepHelp {
+        name: "filter2d",
+        summary: "Correlation with taps, with / between them and // between rows; takes scale=, delta=, to=, border= and value=",
+        example: "filter2d:0/-1/0//-1/5/-1//0/-1/0",
+    },
+    parse: |arguments| {
+        let rows = arguments.value("its taps")?;
+        let scale = arguments.option("scale").map_or(Ok(1.0), number)?;
+        let mut filter =
+            parse_taps(rows, scale)?.delta(arguments.option("delta").map_or(Ok(0.0), number)?)?;
+        if let Some(sample) = arguments.option("to") {
+            filter = filter.to(sample.parse()?);
+        }
+        Ok(Arc::new(filter.border(arguments.border(Border::Reflect101)?)))
+    },
+};
+
+pub(crate) const LAPLACIAN: StepKind = StepKind {
+    help: StepHelp {
+        name: "laplacian",
+        summary: "The sum of the second derivatives, as i16 for u8 and else f32; takes size= (1 by default), border= and value=",
+        example: "laplacian,size=3",
+    },
+    parse: |arguments| {
+        let laplacian = Laplacian::new(arguments.option("size").map_or(Ok(1), number)?)?;
+        Ok(Arc::new(laplacian.border(arguments.border(Border::Reflect101)?)))
+    },
+};
+
+pub(crate) const BILATERAL: StepKind = StepKind {
+    help: StepHelp {
+        name: "bilateral",
+        summary: "A blur that keeps edges, over a disc K across, with the sigmas color= and space=; takes border= and value=",
+        example: "bilateral:9,color=30,space=3",
+    },
+    parse: |arguments| {
+        let diameter = number(arguments.value("a diameter")?)?;
+        let color = required(arguments, "color", "a sigma in the image's own units")?;
+        let space = required(arguments, "space", "a sigma in pixels")?;
+        Ok(Arc::new(Bilateral::new(diameter, color, space)?.border(arguments.border(Border::Reflect101)?)))
+    },
+};
+
+/// The number given as the option `key`; `what` describes it.
+fn required(arguments: &mut Arguments<'_>, key: &'static str, what: &str) -> Result<f64> {
+    let name = arguments.name;
+    number(
+        arguments
+            .option(key)
+            .ok_or_else(|| Error::Invalid(format!("{name} needs {key}=: give it {what}")))?,
+    )
+}
+
+fn parse_taps(text: &str, scale: f64) -> Result<Filter2d> {
+    let parse_row =
+        |row: &str| row.split('/').map(|tap| Ok((number::<f64>(tap.trim())? * scale) as f32)).collect();
+    let rows: Vec<Vec<f32>> = text.split("//").map(parse_row).collect::<Result<_>>()?;
+    let width = rows[0].len();
+    if let Some(row) = rows.iter().find(|row| row.len() != width) {
+        return Err(Error::Invalid(format!(
+            "one row has {width} taps and another {}: give each the same number, with // between rows",
+            row.len()
+        )));
+    }
+    Filter2d::new((width, rows.len()), &rows.concat())
+}
