@@ -23,7 +23,7 @@ mod window;
 
 pub use crate::color::*;
 pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
-pub use crate::stencil::{Bilateral, Filter2d, Laplacian};
+pub use crate::stencil::{Bilateral, Canny, Filter2d, Laplacian, Norm};
 pub use crate::step::{Chain, Destination, Step, StepHelp, VideoOptions};
 pub use crate::window::Window;
 

@@ -5,5 +5,6 @@ pub mod frame;
 mod raster;
 pub mod real;
 pub mod reference;
+pub mod stencil;
 
 pub use raster::{Pattern, Raster};

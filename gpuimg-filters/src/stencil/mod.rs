@@ -1,6 +1,7 @@
 //! Filters on a two-dimensional neighbourhood that does not separate into rows and columns.
 
 mod bilateral;
+mod canny;
 mod engine;
 #[allow(dead_code)]
 mod extreme;
@@ -9,6 +10,7 @@ mod laplacian;
 pub(crate) mod step;
 
 pub use self::bilateral::Bilateral;
+pub use self::canny::{Canny, Norm};
 #[allow(unused_imports)]
 pub(crate) use self::extreme::{masked_maximum, masked_minimum};
 pub use self::filter2d::Filter2d;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gpuimg_core::{Border, Error, Result};
 
-use super::{Bilateral, Filter2d, Laplacian};
+use super::{Bilateral, Canny, Filter2d, Laplacian, Norm};
 use crate::step::{Arguments, StepHelp, StepKind, number};
 
 pub(crate) const FILTER2D: StepKind = StepKind {
@@ -48,6 +48,20 @@ pub(crate) const BILATERAL: StepKind = StepKind {
         let color = required(arguments, "color", "a sigma in the image's own units")?;
         let space = required(arguments, "space", "a sigma in pixels")?;
         Ok(Arc::new(Bilateral::new(diameter, color, space)?.border(arguments.border(Border::Reflect101)?)))
+    },
+};
+
+pub(crate) const CANNY: StepKind = StepKind {
+    help: StepHelp {
+        name: "canny",
+        summary: "Canny's edges, with a low threshold and high= in the image's own units; takes norm=l1|l2, border= and value=",
+        example: "canny:50,high=150",
+    },
+    parse: |arguments| {
+        let low = number(arguments.value("the low threshold")?)?;
+        let canny = Canny::new(low, required(arguments, "high", "the high threshold")?)?;
+        let norm = arguments.choice("norm", &[("l1", Norm::L1), ("l2", Norm::L2)])?;
+        Ok(Arc::new(canny.norm(norm.unwrap_or_default()).border(arguments.border(Border::Replicate)?)))
     },
 };
 

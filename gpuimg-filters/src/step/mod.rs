@@ -25,6 +25,7 @@ const STEPS: &[StepKind] = &[
     crate::stencil::step::FILTER2D,
     crate::stencil::step::LAPLACIAN,
     crate::stencil::step::BILATERAL,
+    crate::stencil::step::CANNY,
     // Resizing
     // Warps and moves
     // Statistics

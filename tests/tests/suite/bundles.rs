@@ -18,6 +18,7 @@ const FAMILIES: &[(&str, &str)] = &[
     ("filter2d:1/2//3/0//4/5,to=f16", "u16x3"),
     ("laplacian", "u8x1"),
     ("bilateral:9,color=0.1,space=3", "f32x4"),
+    ("canny:50,high=150", "u8x3"),
     // Resizing
     // Warps and moves
     // Statistics

@@ -19,6 +19,7 @@ mod graphs;
 mod interop;
 mod median;
 mod pool;
+mod stencil;
 mod streams;
 mod support;
 mod transfers;
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        stencil::trials(),
         user::trials(),
         frames::trials(),
         bundles::trials(),

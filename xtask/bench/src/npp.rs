@@ -54,7 +54,7 @@ pub struct StreamContext {
 /// NPP on one stream. Call them inside [`Gpu::in_context`].
 pub struct Npp<'a> {
     libraries: Vec<Library>,
-    stream: &'a Stream,
+    pub stream: &'a Stream,
     pub context: StreamContext,
 }
 

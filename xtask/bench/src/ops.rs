@@ -1,6 +1,7 @@
 //! The kinds of row. A new operation is one [`Op`] in its family's list and one [`Work`].
 
 mod median;
+mod stencil;
 mod user;
 
 use std::fmt;
@@ -34,6 +35,7 @@ pub fn all() -> impl Iterator<Item = &'static Op> {
         // Linear filters
         // Box and morphology
         // Stencils
+        stencil::OPS,
         // Resizing
         // Warps, moves and arithmetic
         // Statistics

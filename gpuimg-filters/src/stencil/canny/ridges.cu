@@ -1,0 +1,106 @@
+// Canny's first kernel: marks the pixels whose gradient is greater than that of both neighbours along it.
+//
+// A lane goes down the rows of its run in registers, and gets the columns beside it by shuffle, so the lane at
+// each end of a warp gives no output. Floats hold the gradients of integer samples exactly.
+#include "gpuimg/fused.cuh"
+#include "stencil/canny/marks.cuh"
+using namespace gpuimg;
+
+using Row = Run<SAMPLE, SAMPLES_PER_PIXEL, LANE_WIDTH>;
+static_assert(LANE_WIDTH == 4 || LANE_WIDTH == 8, "one or two lanes make a byte of marks");
+
+// OpenCV's tangents of 22.5 and 67.5 degrees, which have 15 binary places.
+constexpr float SHALLOW = 13573.0f / 32768, STEEP = SHALLOW + 2;
+
+// A value for each of a lane's columns, and for the one on each side.
+struct Line {
+    float values[LANE_WIDTH + 2];
+
+    GPUIMG_FN float& operator[](int x) { return values[x + 1]; }
+    GPUIMG_FN float operator[](int x) const { return values[x + 1]; }
+
+    GPUIMG_FN void take_sides_from_neighbours() {
+        values[0] = __shfl_up_sync(ALL_LANES, values[LANE_WIDTH], 1);
+        values[LANE_WIDTH + 1] = __shfl_down_sync(ALL_LANES, values[1], 1);
+    }
+};
+
+// Sobel's two halves along one row of one channel.
+struct RowSums {
+    float difference[LANE_WIDTH], smoothed[LANE_WIDTH];
+};
+
+struct Gradients {
+    float dx[LANE_WIDTH], dy[LANE_WIDTH];
+    Line magnitude;
+};
+
+GPUIMG_FN RowSums sum_row(const Row& row, int channel) {
+    Line line;
+    GPUIMG_FOR(x, LANE_WIDTH) line[x] = sample_of(row, x * Row::CHANNELS + channel);
+    line.take_sides_from_neighbours();
+    RowSums sums;
+    GPUIMG_FOR(x, LANE_WIDTH) sums.difference[x] = line[x + 1] - line[x - 1], sums.smoothed[x] = fmaf(line[x], 2, line[x - 1] + line[x + 1]);
+    return sums;
+}
+
+// The first channel with the greatest magnitude gives the gradient. Outside the view, the magnitude is 0.
+GPUIMG_FN Gradients gradients(const RowSums (*sums)[Row::CHANNELS], int columns_inside, bool is_row_inside) {
+    Gradients found;
+    GPUIMG_FOR(x, LANE_WIDTH) {
+        GPUIMG_FOR(c, Row::CHANNELS) {
+            const float dx = fmaf(sums[1][c].difference[x], 2, sums[0][c].difference[x] + sums[2][c].difference[x]);
+            const float dy = sums[2][c].smoothed[x] - sums[0][c].smoothed[x];
+            const float magnitude = IS_EUCLIDEAN ? fmaf(dx, dx, dy * dy) : fabsf(dx) + fabsf(dy);
+            if (c == 0 || magnitude > found.magnitude[x]) found.dx[x] = dx, found.dy[x] = dy, found.magnitude[x] = magnitude;
+        }
+        if (!(is_row_inside && x < columns_inside)) found.magnitude[x] = 0;
+    }
+    found.magnitude.take_sides_from_neighbours();
+    return found;
+}
+
+// Of two equal neighbours in a row or a column, the first is the ridge. On a diagonal, neither is.
+GPUIMG_FN bool is_ridge(const Line& above, const Gradients& here, const Line& below, int x) {
+    const float dx = here.dx[x], dy = here.dy[x], magnitude = here.magnitude[x];
+    const bool is_horizontal = fmaf(fabsf(dx), SHALLOW, -fabsf(dy)) > 0, is_vertical = fmaf(fabsf(dx), STEEP, -fabsf(dy)) < 0;
+    const bool rises = int(__float_as_uint(dx) ^ __float_as_uint(dy)) < 0;
+    const float before = is_horizontal ? here.magnitude[x - 1] : is_vertical ? above[x] : rises ? above[x + 1] : above[x - 1];
+    const float after = is_horizontal ? here.magnitude[x + 1] : is_vertical ? below[x] : rises ? below[x - 1] : below[x + 1];
+    return (magnitude > before) & ((magnitude > after) | ((magnitude == after) & (is_horizontal | is_vertical)));
+}
+
+// With IS_EUCLIDEAN, magnitudes and thresholds are squares.
+extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS, RESIDENT_BLOCKS)
+mark_ridges(Plane src, Marks* marks, WordGrid grid, Border border, FusedParameters stages, float low, float high) {
+    const int lane = threadIdx.x, left = (blockIdx.x * 30 - 1) * LANE_WIDTH, lane_x = left + lane * LANE_WIDTH;
+    const int warp_y = (tile_row() * BLOCK_WARPS + threadIdx.y) * LANE_HEIGHT;
+    Row rows[LANE_HEIGHT + 4];
+    load_fused<BLOCK_WARPS>(rows, src, border, left, [=](int i) { return warp_y - 2 + i; }, 1, stages);
+    prefetch_ahead<SourceRun<Row>, LANE_HEIGHT>(src, left, warp_y);
+
+    const int columns_inside = lane_x < 0 ? 0 : src.width - lane_x;
+    const bool writes = lane >= 1 && lane <= 30 && lane_x % 8 == 0 && lane_x >> 5 < grid.columns;
+    u8* const first_byte = (u8*)(marks + grid.index(lane_x >> 5, warp_y)) + (lane_x >> 3 & 3);
+    RowSums sums[LANE_HEIGHT + 4][Row::CHANNELS];
+    Gradients lines[LANE_HEIGHT + 2];
+    GPUIMG_FOR(i, LANE_HEIGHT + 4) {
+        GPUIMG_FOR(c, Row::CHANNELS) sums[i][c] = sum_row(rows[i], c);
+        if (i >= 2) lines[i - 2] = gradients(sums + i - 2, columns_inside, u32(warp_y + i - 3) < u32(src.height));
+        if (i < 4) continue;
+
+        const int y = i - 4;
+        // The strong ridges in the first byte, and all that pass `low` in the second.
+        u32 bits = 0;
+        GPUIMG_FOR(x, LANE_WIDTH) {
+            const bool ridge = is_ridge(lines[y].magnitude, lines[y + 1], lines[y + 2].magnitude, x);
+            if (ridge & (lines[y + 1].magnitude[x] > high)) bits += 1 << x;
+            if (ridge & (lines[y + 1].magnitude[x] > low)) bits += 0x100 << x;
+        }
+        if (LANE_WIDTH == 4) bits += __shfl_down_sync(ALL_LANES, bits, 1) << 4;
+        if (writes && warp_y + y < src.height) {
+            u8* const byte = first_byte + u32(y * grid.columns * sizeof(Marks));
+            byte[0] = bits, byte[sizeof(u32)] = bits >> 8 ^ bits;
+        }
+    }
+}
