@@ -39,8 +39,8 @@ struct Border {
 
     // The row or column that stands for `i` on an axis of `size`, at any distance; -1 for the constant.
     GPUIMG_FN int map(int i, int size) const {
-        const int nearest = clamp_to(i, size - 1);
-        if (nearest == i || mode == REPLICATE) return nearest;
+        // Not `clamp_to(i, size - 1) == i`: for sm_90, NVRTC 13.0 can make that true of a negative i.
+        if (u32(i) < u32(size) || mode == REPLICATE) return clamp_to(i, size - 1);
         if (mode == CONSTANT) return -1;
         const int skipped = mode == REFLECT101;
         const u32 period = repeating_period(size);
