@@ -3,17 +3,19 @@
 //! A [`Context`] is headless, in a window, or the application's own. Every call leaves its state as it was found.
 //!
 //! ```
-//! use gpuimg_gl::{Context, InternalFormat, Texture};
+//! use gpuimg_gl::{Context, InternalFormat, Reducer, Texture};
 //!
 //! let context = Context::headless_any()?;
 //! let texture = Texture::from_pixels(&context, InternalFormat::R8, 3, 1, &[10u8, 20, 60])?;
-//! assert_eq!(texture.download::<u8>()?, [10, 20, 60]);
+//! assert_eq!(Reducer::new(&context)?.mean(&texture)?[0], 30.0 / 255.0);
 //! # Ok::<(), gpuimg_gl::Error>(())
 //! ```
 
 mod context;
 mod error;
 mod format;
+mod program;
+mod reduce;
 mod resource;
 
 pub use gl_interop_sys::gl;
@@ -22,4 +24,10 @@ pub use raw_window_handle;
 pub use crate::context::{Context, ContextInfo, ContextOptions, Scope, WindowSystem};
 pub use crate::error::{Error, Result};
 pub use crate::format::{InternalFormat, Kind};
+pub use crate::reduce::{Pending, Pyramid, Reduced, Reducer, Reduction, Source, Tiles};
 pub use crate::resource::{Description, Framebuffer, PixelBuffer, Renderbuffer, Texture, TextureTarget};
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/opengl.md")]
+struct OpenGlManual;

@@ -7,6 +7,7 @@ use gl_interop_sys::gl::{self, types::GLenum};
 use smallvec::SmallVec;
 
 use super::{Scope, Setting};
+use crate::{Error, Result};
 
 /// A context may hold a flag for each kind of error. A lost one may never run out of them.
 const MOST_FLAGS: usize = 8;
@@ -29,9 +30,27 @@ impl Scope<'_> {
 
     /// Runs calls that may fail, unseen by the application's debug callback, and says whether they worked.
     pub(crate) fn attempt(&self, calls: impl FnOnce()) -> bool {
+        self.error_of(calls).is_none()
+    }
+
+    /// Fails while conditional rendering is on, since OpenGL might then skip our draws and dispatches unseen.
+    pub(crate) fn check_unconditional(&self) -> Result<()> {
+        // No query tells it, and it cannot be paused. But a second one is refused with another error than a bad
+        // name is.
+        // SAFETY: the context is current, and the call fails either way.
+        match self.error_of(|| unsafe { self.BeginConditionalRender(0, gl::QUERY_NO_WAIT) }) {
+            Some(gl::INVALID_OPERATION) => Err(Error::Invalid(
+                "conditional rendering is on, and might discard the work: call glEndConditionalRender first"
+                    .into(),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn error_of(&self, calls: impl FnOnce()) -> Option<GLenum> {
         self.collect_errors();
         self.quietly(calls);
-        self.take_errors().is_empty()
+        self.take_errors().first().copied()
     }
 
     pub(super) fn raise(&self, code: GLenum) {

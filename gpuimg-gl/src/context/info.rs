@@ -58,6 +58,12 @@ impl ContextInfo {
                     "{renderer} gives OpenGL {version_text:?}: create a context of desktop OpenGL 3.3 or later"
                 )));
             }
+            if integer(gl::CONTEXT_FLAGS) & gl::CONTEXT_FLAG_NO_ERROR_BIT != 0 {
+                return Err(Error::Unsupported(
+                    "the context reports no errors, so names cannot be checked: create it without GL_KHR_no_error"
+                        .into(),
+                ));
+            }
             let extensions = 0..integer(gl::NUM_EXTENSIONS);
             Ok(Self {
                 version,

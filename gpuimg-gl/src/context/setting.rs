@@ -36,12 +36,14 @@ pub enum Setting {
         start: i64,
         size: i64,
     },
-    /// The name, level, layering, layer, access and format of image unit 0.
-    Image([GLint; 6]),
+    /// The name, level, layering, layer, access and format of an image unit.
+    Image(GLuint, [GLint; 6]),
     /// The target is the read or the draw framebuffer, not both.
     Framebuffer(GLenum, GLuint),
     Renderbuffer(GLuint),
     Program(GLuint),
+    /// Only while transform feedback is active, in a context that can pause it.
+    FeedbackPaused(bool),
     VertexArray(GLuint),
     PixelStore(GLenum, GLint),
     Enabled(GLenum, bool),
@@ -78,6 +80,7 @@ impl Setting {
             Self::TextureParameter { name, parameter, .. } => (name, parameter),
             Self::Sampler { unit: key, .. }
             | Self::StorageBuffer { index: key, .. }
+            | Self::Image(key, _)
             | Self::Buffer(key, _)
             | Self::Framebuffer(key, _)
             | Self::PixelStore(key, _)
@@ -115,14 +118,15 @@ impl Setting {
                     gl.GetInteger64i_v(gl::SHADER_STORAGE_BUFFER_START, *index, start);
                     gl.GetInteger64i_v(gl::SHADER_STORAGE_BUFFER_SIZE, *index, size);
                 }
-                Self::Image(values) => {
+                Self::Image(unit, values) => {
                     values
                         .iter_mut()
                         .zip(IMAGE_QUERIES)
-                        .for_each(|(value, query)| gl.GetIntegeri_v(query, 0, value));
+                        .for_each(|(value, query)| gl.GetIntegeri_v(query, *unit, value));
                 }
                 Self::Renderbuffer(name) => *name = get(gl::RENDERBUFFER_BINDING),
                 Self::Program(name) => *name = get(gl::CURRENT_PROGRAM),
+                Self::FeedbackPaused(is_paused) => *is_paused = get(gl::TRANSFORM_FEEDBACK_PAUSED) != 0,
                 Self::VertexArray(name) => *name = get(gl::VERTEX_ARRAY_BINDING),
                 Self::PixelStore(query, value) => *value = gl.integer(*query),
                 Self::Enabled(capability, is_on) => *is_on = gl.IsEnabled(*capability) == gl::TRUE,
@@ -164,12 +168,22 @@ impl Setting {
                 Self::StorageBuffer { index, name, start, size } => {
                     gl.BindBufferRange(gl::SHADER_STORAGE_BUFFER, index, name, start as isize, size as isize);
                 }
-                Self::Image([name, level, layered, layer, access, format]) => {
-                    gl.BindImageTexture(0, name as _, level, layered as _, layer, access as _, format as _);
+                Self::Image(unit, [name, level, layered, layer, access, format]) => {
+                    gl.BindImageTexture(
+                        unit,
+                        name as _,
+                        level,
+                        layered as _,
+                        layer,
+                        access as _,
+                        format as _,
+                    );
                 }
                 Self::Framebuffer(target, name) => gl.BindFramebuffer(target, name),
                 Self::Renderbuffer(name) => gl.BindRenderbuffer(gl::RENDERBUFFER, name),
                 Self::Program(name) => gl.UseProgram(name),
+                Self::FeedbackPaused(true) => gl.PauseTransformFeedback(),
+                Self::FeedbackPaused(false) => gl.ResumeTransformFeedback(),
                 Self::VertexArray(name) => gl.BindVertexArray(name),
                 Self::PixelStore(name, value) => gl.PixelStorei(name, value),
                 Self::Enabled(capability, is_on) => {
@@ -216,6 +230,7 @@ fn binding_query(target: GLenum) -> GLenum {
         gl::PIXEL_PACK_BUFFER => gl::PIXEL_PACK_BUFFER_BINDING,
         gl::PIXEL_UNPACK_BUFFER => gl::PIXEL_UNPACK_BUFFER_BINDING,
         gl::SHADER_STORAGE_BUFFER => gl::SHADER_STORAGE_BUFFER_BINDING,
+        gl::QUERY_BUFFER => gl::QUERY_BUFFER_BINDING,
         gl::READ_FRAMEBUFFER => gl::READ_FRAMEBUFFER_BINDING,
         gl::DRAW_FRAMEBUFFER => gl::DRAW_FRAMEBUFFER_BINDING,
         // The copy targets are their own queries.

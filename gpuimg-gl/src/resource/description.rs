@@ -53,28 +53,11 @@ impl Description {
 
     /// Of one level of the texture that is bound to `target`, if that has storage.
     pub(crate) fn of_bound_texture(gl: &Scope, target: GLenum, level: GLint) -> Option<Self> {
-        let get = |parameter| {
-            let mut value = 0;
-            // SAFETY: the context is current, and each parameter is one value.
-            unsafe { gl.GetTexLevelParameteriv(target, level, parameter, &mut value) };
-            value as GLenum
-        };
+        let get = |parameter| level_parameter(gl, target, level, parameter);
         let [width, height, samples] = [gl::TEXTURE_WIDTH, gl::TEXTURE_HEIGHT, gl::TEXTURE_SAMPLES]
             .map(|parameter| get(parameter) as usize);
         let raw = get(gl::TEXTURE_INTERNAL_FORMAT);
-        let format = resolve(raw, || {
-            let sizes =
-                [gl::TEXTURE_RED_SIZE, gl::TEXTURE_GREEN_SIZE, gl::TEXTURE_BLUE_SIZE, gl::TEXTURE_ALPHA_SIZE];
-            let depth = get(gl::TEXTURE_DEPTH_SIZE);
-            let channels = Channels {
-                component_type: get(if depth > 0 { gl::TEXTURE_DEPTH_TYPE } else { gl::TEXTURE_RED_TYPE }),
-                is_srgb: matches!(raw, gl::SRGB | gl::SRGB_ALPHA),
-                color: sizes.map(get),
-                depth,
-                stencil: get(gl::TEXTURE_STENCIL_SIZE),
-            };
-            channels.format().filter(|_| get(gl::TEXTURE_COMPRESSED) == 0)
-        });
+        let format = resolve(raw, || stored_format(gl, target, level));
         (width > 0 && height > 0).then_some(Self { format, width, height, samples })
     }
 
@@ -110,12 +93,31 @@ impl Description {
     }
 }
 
-/// The format that storage really has. The driver chooses it for an unsized `raw`, and may widen one of 16 bits.
+/// The driver chooses the channels of an unsized `raw`.
 fn resolve(raw: GLenum, by_channels: impl FnOnce() -> Option<InternalFormat>) -> InternalFormat {
-    match InternalFormat::from_raw(raw) {
-        Some(format) if !(format.is_packed() && format.pixel_bytes() == 2) => format,
-        listed => by_channels().or(listed).unwrap_or(InternalFormat::other(raw)),
-    }
+    InternalFormat::from_raw(raw).or_else(by_channels).unwrap_or(InternalFormat::other(raw))
+}
+
+/// The format that a level of the bound texture really has. A driver may store `RGBA4` as `RGBA8`, say.
+pub fn stored_format(gl: &Scope, target: GLenum, level: GLint) -> Option<InternalFormat> {
+    let get = |parameter| level_parameter(gl, target, level, parameter);
+    let sizes = [gl::TEXTURE_RED_SIZE, gl::TEXTURE_GREEN_SIZE, gl::TEXTURE_BLUE_SIZE, gl::TEXTURE_ALPHA_SIZE];
+    let depth = get(gl::TEXTURE_DEPTH_SIZE);
+    let channels = Channels {
+        component_type: get(if depth > 0 { gl::TEXTURE_DEPTH_TYPE } else { gl::TEXTURE_RED_TYPE }),
+        is_srgb: matches!(get(gl::TEXTURE_INTERNAL_FORMAT), gl::SRGB | gl::SRGB_ALPHA),
+        color: sizes.map(get),
+        depth,
+        stencil: get(gl::TEXTURE_STENCIL_SIZE),
+    };
+    channels.format().filter(|_| get(gl::TEXTURE_COMPRESSED) == 0)
+}
+
+fn level_parameter(gl: &Scope, target: GLenum, level: GLint, parameter: GLenum) -> GLenum {
+    let mut value = 0;
+    // SAFETY: the context is current, and each parameter is one value.
+    unsafe { gl.GetTexLevelParameteriv(target, level, parameter, &mut value) };
+    value as GLenum
 }
 
 /// What OpenGL tells of storage's channels. Sizes are in bits.

@@ -178,7 +178,7 @@ impl Framebuffer {
     }
 }
 
-fn attachment_point(format: InternalFormat) -> GLenum {
+pub fn attachment_point(format: InternalFormat) -> GLenum {
     match format.client_format {
         gl::DEPTH_COMPONENT => gl::DEPTH_ATTACHMENT,
         gl::DEPTH_STENCIL => gl::DEPTH_STENCIL_ATTACHMENT,

@@ -15,6 +15,7 @@ pub enum ObjectKind {
     Sampler,
     VertexArray,
     Program,
+    Query,
 }
 
 impl ObjectKind {
@@ -30,6 +31,7 @@ impl ObjectKind {
                 Self::Framebuffer => gl.DeleteFramebuffers(1, &name),
                 Self::Sampler => gl.DeleteSamplers(1, &name),
                 Self::VertexArray => gl.DeleteVertexArrays(1, &name),
+                Self::Query => gl.DeleteQueries(1, &name),
                 Self::Program => gl.DeleteProgram(name),
             }
         }
@@ -55,6 +57,7 @@ impl Object {
                 ObjectKind::Framebuffer => gl.GenFramebuffers(1, &mut name),
                 ObjectKind::Sampler => gl.GenSamplers(1, &mut name),
                 ObjectKind::VertexArray => gl.GenVertexArrays(1, &mut name),
+                ObjectKind::Query => gl.GenQueries(1, &mut name),
                 ObjectKind::Program => name = gl.CreateProgram(),
             }
         }

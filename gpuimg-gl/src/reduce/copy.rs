@@ -1,0 +1,87 @@
+//! Shaders cannot read a window or a renderbuffer, so those are blitted to a texture, sample for sample.
+
+use gl_interop_sys::gl;
+use gl_interop_sys::gl::types::GLint;
+use gpuimg_core::Rect;
+
+use crate::context::Setting;
+use crate::resource::{Object, ObjectKind, attachment_point};
+use crate::{
+    Description, Framebuffer, InternalFormat, Kind, Renderbuffer, Result, Scope, Texture, TextureTarget,
+};
+
+/// Enough for a frame's few targets, and few enough that a window being resized does not fill the GPU.
+const MOST_KEPT: usize = 4;
+
+struct Copy {
+    description: Description,
+    texture: Texture,
+    framebuffer: Framebuffer,
+}
+
+pub struct Copies {
+    /// The most recently used is last.
+    kept: Vec<Copy>,
+    renderbuffer_reader: Object,
+}
+
+impl Copies {
+    pub fn new(gl: &Scope) -> Self {
+        Self { kept: Vec::new(), renderbuffer_reader: Object::new(gl, ObjectKind::Framebuffer) }
+    }
+
+    /// A texture with `region` of the bound read framebuffer in the same place.
+    pub fn of_read_framebuffer(
+        &mut self,
+        gl: &Scope,
+        mut description: Description,
+        region: Rect,
+    ) -> Result<Texture> {
+        if description.format.kind == Kind::Other {
+            description.format = InternalFormat::RGBA32F;
+        }
+        let copy = match self.kept.iter().position(|copy| copy.description == description) {
+            Some(index) => self.kept.remove(index),
+            None => {
+                let target =
+                    if description.samples > 0 { TextureTarget::Multisample } else { TextureTarget::TwoD };
+                let texture = Texture::undefined(gl, target, description)?;
+                Copy { description, framebuffer: Framebuffer::with_texture(&texture)?, texture }
+            }
+        };
+        let [left, bottom, right, top] =
+            [region.x, region.y, region.x + region.width, region.y + region.height].map(|edge| edge as GLint);
+        let buffer = if description.format.is_depth() { gl::DEPTH_BUFFER_BIT } else { gl::COLOR_BUFFER_BIT };
+        gl.draw_into(copy.framebuffer.name());
+        // SAFETY: the context is current.
+        unsafe {
+            gl.BlitFramebuffer(left, bottom, right, top, left, bottom, right, top, buffer, gl::NEAREST)
+        };
+
+        let texture = copy.texture.clone();
+        self.kept.drain(..(self.kept.len() + 1).saturating_sub(MOST_KEPT));
+        self.kept.push(copy);
+        gl.check().map(|()| texture)
+    }
+
+    pub fn of_renderbuffer(
+        &mut self,
+        gl: &Scope,
+        renderbuffer: &Renderbuffer,
+        description: Description,
+        region: Rect,
+    ) -> Result<Texture> {
+        gl.set(Setting::Framebuffer(gl::READ_FRAMEBUFFER, self.renderbuffer_reader.name));
+        let point = attachment_point(description.format);
+        // SAFETY: the context is current, and the framebuffer is ours.
+        let attach =
+            |name| unsafe { gl.FramebufferRenderbuffer(gl::READ_FRAMEBUFFER, point, gl::RENDERBUFFER, name) };
+        attach(renderbuffer.name());
+        // SAFETY: as above.
+        unsafe { gl.ReadBuffer(if description.format.is_depth() { gl::NONE } else { point }) };
+        let texture = self.of_read_framebuffer(gl, description, region);
+        // An attachment would keep the renderbuffer's memory after its deletion.
+        attach(0);
+        texture
+    }
+}
