@@ -6,5 +6,6 @@ mod raster;
 pub mod real;
 pub mod reference;
 pub mod stencil;
+pub mod texels;
 
 pub use raster::{Pattern, Raster};

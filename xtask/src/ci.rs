@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<()> {
         // Only the default members, since the rest of the workspace turns optional features on.
         cmd!(shell, "cargo check"),
         cmd!(shell, "cargo doc --workspace --all-features --no-deps").env("RUSTDOCFLAGS", "-D warnings"),
-        cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
+        cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc,gl,xvfb"),
         // The oldest NVRTC accepts less than the newest.
         cmd!(shell, "cargo test --workspace --test suite every_family_compiles::sm_90")
             .env("GPUIMG_NVRTC", &cuda12)
@@ -48,6 +48,7 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "cargo run --package gpuimg-filters --example own_i420"),
         cmd!(shell, "cargo run --package gpuimg-filters --example texture"),
         cmd!(shell, "cargo run --package gpuimg-filters --example sdr_to_hdr10"),
+        cmd!(shell, "cargo run --package gpuimg-gl --example tiled_renderings"),
         cmd!(shell, "cargo run --release -- run samples/chelsea.png out.png median:5"),
     ];
     for check in checks {

@@ -1,8 +1,8 @@
 //! The integration suite. It runs on the device that `GPUIMG_DEVICE` names, and reads no file of the
 //! repository, so that the binary also works alone on another machine.
 //!
-//! A test that lacks a GPU, NVRTC or a C++ compiler is ignored, with the reason. It fails instead if
-//! `GPUIMG_TESTS_REQUIRE` lists what it lacks: `gpu`, `nvrtc`, or both with a comma between.
+//! A test that lacks a GPU, NVRTC, a C++ compiler, OpenGL or Xvfb is ignored, with the reason. It fails instead
+//! if `GPUIMG_TESTS_REQUIRE` lists what it lacks: any of `gpu`, `nvrtc`, `gl` and `xvfb`, with commas between.
 //! `GPUIMG_TESTS_SEED` draws other random cases.
 
 mod bad_input;
@@ -15,6 +15,7 @@ mod command;
 mod conversions;
 mod frame_stream;
 mod frames;
+mod gl;
 mod graphs;
 mod interop;
 mod median;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         color::trials(),
         command::trials(),
         video::trials(),
+        gl::trials(),
         streams::trials(),
         graphs::trials(),
         frame_stream::trials(),

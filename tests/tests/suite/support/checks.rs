@@ -32,7 +32,7 @@ pub fn ensure_says(text: &str, phrases: &[&str]) -> Result<()> {
 }
 
 /// Fails unless `result` is an error whose message has every one of `phrases`.
-pub fn ensure_refused<T>(result: gpuimg_core::Result<T>, phrases: &[&str]) -> Result<()> {
+pub fn ensure_refused<T>(result: Result<T, impl ToString>, phrases: &[&str]) -> Result<()> {
     match result {
         Ok(_) => bail!("it succeeded, where an error with {phrases:?} is due"),
         Err(error) => ensure_says(&error.to_string(), phrases),

@@ -16,6 +16,8 @@ pub enum Need {
     Gpu,
     Nvrtc,
     CppCompiler,
+    Gl,
+    Xvfb,
 }
 
 /// The error by which a test says that it cannot run here.
@@ -47,7 +49,9 @@ impl Need {
                 "" => {}
                 "gpu" => required.push(Self::Gpu),
                 "nvrtc" => required.push(Self::Nvrtc),
-                _ => bail!("{REQUIRE} cannot list {word:?}: choose from gpu, nvrtc"),
+                "gl" => required.push(Self::Gl),
+                "xvfb" => required.push(Self::Xvfb),
+                _ => bail!("{REQUIRE} cannot list {word:?}: choose from gpu, nvrtc, gl, xvfb"),
             }
         }
         // With no compiler, a strict run on the host would pass having tested next to nothing.
