@@ -1,4 +1,4 @@
-//! Proves the handwritten declarations of `cuda-sys` against NVIDIA's headers.
+//! Proves the handwritten declarations of `cuda-sys` and `gl-interop-sys` against NVIDIA's headers.
 //!
 //! bindgen turns the headers into Rust, so one parser reads both sides. Ours is read from its source, so
 //! whatever it declares is checked without being listed a second time.
@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<()> {
     let report = compare::compare(&ours, &headers);
     ensure!(
         report.differences.is_empty(),
-        "cuda-sys differs from the headers of {version}:\n  {}",
+        "our declarations differ from the headers of {version}:\n  {}",
         report.differences.join("\n  ")
     );
     println!(

@@ -1,10 +1,11 @@
-//! Reads what `cuda-sys` declares, and refuses anything that the comparison would not see.
+//! Reads what `cuda-sys` and `gl_interop_sys::graphics` declare, and refuses anything that the comparison would not see.
 
 use anyhow::{Result, bail, ensure};
 use cuda_sys::Binding;
 use cuda_sys::driver::Driver;
 use cuda_sys::nvrtc::Nvrtc;
 use cuda_sys::runtime::Runtime;
+use gl_interop_sys::graphics::Graphics;
 use syn::{ImplItem, Item};
 
 use super::declarations::Declarations;
@@ -13,12 +14,13 @@ use super::declarations::Declarations;
 pub type Module<'a> = (&'a str, &'a str, &'a [Binding]);
 
 const CRATE_ROOT: &str = include_str!("../../../cuda-sys/src/lib.rs");
-const MODULES: [Module; 5] = [
+const MODULES: [Module; 6] = [
     ("driver", include_str!("../../../cuda-sys/src/driver.rs"), Driver::BINDINGS),
     ("runtime", include_str!("../../../cuda-sys/src/runtime.rs"), Runtime::BINDINGS),
     ("nvrtc", include_str!("../../../cuda-sys/src/nvrtc.rs"), Nvrtc::BINDINGS),
     ("texture", include_str!("../../../cuda-sys/src/texture.rs"), &[]),
     ("graph", include_str!("../../../cuda-sys/src/graph.rs"), &[]),
+    ("graphics", include_str!("../../../gl-interop-sys/src/graphics.rs"), Graphics::BINDINGS),
 ];
 const MODULES_WITHOUT_BINDINGS: [&str; 3] = ["error", "library", "table"];
 

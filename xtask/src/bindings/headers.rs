@@ -12,7 +12,7 @@ use super::declarations::Declarations;
 /// Followed by a function's name, this names a string: the symbol that the header maps that name to.
 pub const SYMBOL_OF: &str = "SYMBOL_OF_";
 
-const HEADERS: [&str; 3] = ["cuda.h", "cuda_runtime_api.h", "nvrtc.h"];
+const HEADERS: [&str; 4] = ["cuda.h", "cudaGL.h", "cuda_runtime_api.h", "nvrtc.h"];
 /// The runtime's header includes this one, which pip ships in another package.
 const INDIRECT_HEADER: &str = "crt/host_defines.h";
 const CURE: &str = "run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidia-cuda-crt` (for CUDA 12: \
@@ -78,7 +78,7 @@ fn translate(source: &str, include: &[PathBuf]) -> Result<Declarations> {
         .map_err(|_| {
             anyhow!("bindgen failed. It needs libclang: install libclang-dev, or set LIBCLANG_PATH")
         })?
-        .context("clang cannot parse the CUDA headers")?;
+        .context("clang cannot parse the CUDA headers, which need GL/gl.h from libgl-dev")?;
     let text =
         UNNAMED_TYPES.iter().fold(generated.to_string(), |text, (theirs, ours)| text.replace(theirs, ours));
     Ok(Declarations::from_items(&syn::parse_file(&text)?.items))
