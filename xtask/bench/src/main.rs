@@ -5,6 +5,7 @@ mod buffers;
 mod check;
 mod copy;
 mod device_side;
+mod gl;
 mod gpu;
 mod host_side;
 mod npp;

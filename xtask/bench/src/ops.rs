@@ -32,6 +32,7 @@ const STAGED: &[(&[&str], &[usize])] = &[(&["u8x1", "u16x1", "f32x1", "u8x3", "u
 pub fn all() -> impl Iterator<Item = &'static Op> {
     let families = [
         OPS,
+        crate::gl::OPS,
         // Linear filters
         // Box and morphology
         // Stencils
@@ -131,7 +132,7 @@ const OPS: &[Op] = &[
 pub struct Op {
     pub name: &'static str,
     /// Its default rows: some pixels, and their square windows if it takes any. Other pixels get the last.
-    rows: &'static [(&'static [&'static str], &'static [usize])],
+    pub rows: &'static [(&'static [&'static str], &'static [usize])],
     pub method: Method,
 }
 

@@ -52,7 +52,7 @@ pub fn microseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e6
 }
 
-fn median_of(mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
+pub fn median_of(mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
     // The first run warms up, and the second says how many more there is time for.
     run()?;
     let runs = (BUDGET.div_duration_f64(run()?) as usize).clamp(FEWEST_RUNS, MOST_RUNS);

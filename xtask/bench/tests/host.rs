@@ -14,6 +14,8 @@ fn every_kind_of_row_runs_and_an_odd_run_is_not_recorded() {
         "frames-nv12-rgb",
         "steps-graph",
         "first-use",
+        "gl-tile-means",
+        "gl-pyramid",
     ];
     let output = Command::new(env!("CARGO_BIN_EXE_gpuimg-bench"))
         .args(["--op", &ops.join(",")])
