@@ -9,7 +9,7 @@ namespace gpuimg {
 template <class Sample, int CHANNELS_, bool COMPENSATED> struct Bilateral {
     using Word = float;
     static constexpr int CHANNELS = CHANNELS_;
-    static constexpr bool NEEDS_CENTRE = true, IS_LIGHT = false;
+    static constexpr bool NEEDS_CENTRE = true, MERGES_TAPS = false;
 
     float centre[CHANNELS];
     Sum<COMPENSATED> weights, differences[CHANNELS];

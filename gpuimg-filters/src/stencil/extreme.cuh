@@ -7,7 +7,7 @@ namespace gpuimg {
 template <class Sample, bool GREATEST> struct Extreme {
     using Word = u32;
     static constexpr int CHANNELS = 1;
-    static constexpr bool NEEDS_CENTRE = false, IS_LIGHT = true;
+    static constexpr bool NEEDS_CENTRE = false, MERGES_TAPS = true;
 
     u32 key;
 

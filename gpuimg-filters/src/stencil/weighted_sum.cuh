@@ -6,7 +6,7 @@ namespace gpuimg {
 template <class Result, bool COMPENSATED> struct WeightedSum {
     using Word = float;
     static constexpr int CHANNELS = 1;
-    static constexpr bool NEEDS_CENTRE = false, IS_LIGHT = true;
+    static constexpr bool NEEDS_CENTRE = false, MERGES_TAPS = false;
 
     Sum<COMPENSATED> sum;
 

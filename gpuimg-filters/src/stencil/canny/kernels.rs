@@ -6,9 +6,11 @@ use gpuimg_core::{Format, Pixel};
 
 use super::Norm;
 
-/// A tile of the hysteresis, in words and rows.
-const TILE_COLUMNS: usize = 4;
+/// A tile of the hysteresis, as in `marks.cuh`.
+const TILE_WIDTH: usize = 128;
 const TILE_ROWS: usize = 64;
+pub(super) const PORTS_PER_TILE: usize = TILE_WIDTH + TILE_ROWS;
+pub(super) const SPANS_PER_WORD: usize = 16;
 const WARPS: usize = 4;
 
 /// The words that hold a bit for each pixel: `WordGrid` in device code.
@@ -26,6 +28,10 @@ impl WordGrid {
 
     pub fn words(self) -> usize {
         self.columns as usize * self.rows as usize
+    }
+
+    pub fn tiles(self) -> usize {
+        (32 * self.columns as usize).div_ceil(TILE_WIDTH) * (self.rows as usize).div_ceil(TILE_ROWS)
     }
 
     /// A block for each `width` by `height` pixels.
@@ -82,20 +88,29 @@ impl Variant for Ridges {
     }
 }
 
-/// The two kernels that have a block for each tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The kernels of the hysteresis, which have a block for each tile.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Tiles {
     Label,
     Join,
+    Paint { stored_rows: usize, stages: Option<Linked> },
 }
 
 impl Tiles {
-    pub fn shape(self, grid: WordGrid) -> LaunchShape {
+    pub fn paint(fusion: &Fusion) -> Self {
+        // Larger pixels go out in fewer rows, which bounds the sink's shared memory.
+        let stored_rows = (8 / fusion.outer_formats().1.bytes().next_power_of_two()).max(1);
+        Self::Paint { stored_rows, stages: fusion.linked().cloned() }
+    }
+
+    pub fn shape(&self, grid: WordGrid) -> LaunchShape {
+        let words = TILE_WIDTH / 32 * TILE_ROWS;
         let threads = match self {
-            Self::Label => TILE_COLUMNS * TILE_ROWS,
-            Self::Join => 32 * TILE_COLUMNS + TILE_ROWS,
+            Self::Label => [words, 1],
+            Self::Join => [TILE_WIDTH + TILE_ROWS, 1],
+            Self::Paint { .. } => [32, words / 32],
         };
-        grid.blocks(32 * TILE_COLUMNS, TILE_ROWS, [threads, 1])
+        grid.blocks(TILE_WIDTH, TILE_ROWS, threads)
     }
 }
 
@@ -104,35 +119,12 @@ impl Variant for Tiles {
         let source = match self {
             Self::Label => source("stencil/canny/label.cu", include_str!("label.cu"), "label_tiles"),
             Self::Join => source("stencil/canny/join.cu", include_str!("join.cu"), "join_tiles"),
+            Self::Paint { stored_rows, stages } => {
+                source("stencil/canny/paint.cu", include_str!("paint.cu"), "paint_edges")
+                    .fused(stages.as_ref(), u8::FORMAT, u8::FORMAT)
+                    .define("STORED_ROWS", stored_rows)
+            }
         };
-        source.define("TILE_COLUMNS", TILE_COLUMNS).define("TILE_ROWS", TILE_ROWS)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Paint {
-    stages: Option<Linked>,
-}
-
-impl Paint {
-    const LANE_HEIGHT: usize = 2;
-    /// With larger pixels, the sink's runs of 16 would crowd shared memory.
-    pub const MOST_FUSED_BYTES: usize = 4;
-
-    pub fn new(fusion: &Fusion) -> Self {
-        Self { stages: fusion.linked().cloned() }
-    }
-
-    pub fn shape(grid: WordGrid) -> LaunchShape {
-        grid.blocks(32 * 16, WARPS * Self::LANE_HEIGHT, [32, WARPS])
-    }
-}
-
-impl Variant for Paint {
-    fn source(&self) -> Source {
-        source("stencil/canny/paint.cu", include_str!("paint.cu"), "paint_edges")
-            .fused(self.stages.as_ref(), u8::FORMAT, u8::FORMAT)
-            .define("LANE_HEIGHT", Self::LANE_HEIGHT)
-            .define("BLOCK_WARPS", WARPS)
+        source.header("stencil/canny/forest.cuh", include_str!("forest.cuh"))
     }
 }

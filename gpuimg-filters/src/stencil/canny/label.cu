@@ -1,80 +1,166 @@
-// Canny's second kernel: connects the weak pixels within each tile, by union-find in shared memory.
+// Canny's second kernel: connects the weak pixels within each tile, in shared memory.
 //
-// A thread has one word. A span that touches a strong pixel is an edge from the start. The labels of spans on
-// the tile's rim are less than the others, so a tree's root says whether it is an edge, may yet become one
-// through another tile, or never will. Only the second kind, and the rim, enter the image's forest.
+// The tile's spans are numbered in reading order and dealt out evenly to the threads. Of two spans that touch,
+// the one that starts later sees the other from its first pixel: above, or on the left in its own row or the
+// next. So a span has at most two links, and no chain of links returns. One link becomes its parent, and
+// pointer jumping flattens those trees. A tree that touches a strong pixel is hung under EDGE, union-find
+// adds the second links, and any other tree that has a port is hung under one. A span's root then says whether
+// it is an edge, is open, or is neither.
+#include "gpuimg/scan.cuh"
+#include "stencil/canny/forest.cuh"
 #include "stencil/canny/marks.cuh"
 using namespace gpuimg;
 
-constexpr u32 THREADS = TILE_COLUMNS * TILE_ROWS, NODES = MOST_SPANS * THREADS;
-constexpr u32 ON_RIM = NODES, INSIDE = 2 * NODES;
+constexpr int THREADS = TILE_WORDS, FIRST_PORT = 1, FIRST_SPAN = FIRST_PORT + PORTS, NODES = FIRST_SPAN + SPANS_PER_WORD * TILE_WORDS;
 
-GPUIMG_FN u32 tile_node(int thread, int span) { return span * THREADS + thread; }
+using Node = u16;
 
-extern "C" __global__ void __launch_bounds__(THREADS)
-label_tiles(const Marks* __restrict__ marks, Verdicts* verdicts, u32* labels, WordGrid grid) {
-    __shared__ u32 tile_labels[NODES];
-    const Forest<NODES - 1> forest = {tile_labels};
-    const int thread = threadIdx.x, x = thread % TILE_COLUMNS, y = thread / TILE_COLUMNS;
-    const int left = blockIdx.x * TILE_COLUMNS, top = tile_row() * TILE_ROWS, column = left + x, row = top + y;
+struct alignas(16) Word {
+    u32 weak, after_weak, near_strong;  // `after_weak` has the pixels whose left neighbour in the tile is weak
+    u32 first_node;
 
+    GPUIMG_FN u32 starts() const { return weak & ~(weak << 1); }
+    // The last span that starts no later than the pixel `bit`, which is one bit. It may be of the word before.
+    GPUIMG_FN u32 node_at(u32 bit) const { return first_node + __popc(starts() & (2 * bit - 1)) - 1; }
+    GPUIMG_FN u32 node_before(u32 bit) const { return first_node + __popc(starts() & (bit - 1)) - 1; }
+    GPUIMG_FN u32 span_from(u32 bit) const { return weak & ~(weak + bit) & -bit; }
+};
+
+struct Shared {
+    Word words[TILE_COLUMNS + TILE_WORDS + TILE_COLUMNS];  // with an empty row above and below
+    Node parents[NODES];
+    u16 starts[NODES];  // 32 times the word, plus the bit
+    u32 edges[TILE_WORDS], warp_spans[THREADS / 32], open_spans;
+
+    GPUIMG_FN Word& word(int index) { return words[TILE_COLUMNS + index]; }
+};
+
+// The spans that `node` sees, or itself for none.
+struct Links {
+    u32 above, left;
+
+    GPUIMG_FN Links(Shared& tile, u32 node) {
+        const u32 index = tile.starts[node] / 32, bit = 1u << tile.starts[node] % 32;
+        const Word upper = tile.word(index - TILE_COLUMNS), lower = tile.word(index + TILE_COLUMNS);
+        above = (upper.weak | upper.after_weak) & bit ? upper.node_at(bit) : node;
+        left = tile.word(index).after_weak & bit ? node - 1 : lower.after_weak & bit ? lower.node_before(bit) : node;
+    }
+};
+
+// The word at (column, row), but for its first node. Its strong pixels go to `strong_here`.
+GPUIMG_FN Word read_word(const Marks* marks, WordGrid grid, int column, int row, u32& strong_here) {
     Marks around[3][3];
     u32 strong[3] = {};
-    GPUIMG_FOR(j, 3) GPUIMG_FOR(i, 3) {
-        around[j][i] = grid.read(marks, column + i - 1, row + j - 1);
-        strong[i] |= around[j][i].strong;
+    GPUIMG_FOR(y, 3) GPUIMG_FOR(x, 3) {
+        around[y][x] = grid.read(marks, column + x - 1, row + y - 1);
+        strong[x] |= around[y][x].strong;
     }
-    const u32 weak = around[1][1].weak;
-    const u32 near_strong = strong[1] | __funnelshift_l(strong[0], strong[1], 1) | __funnelshift_r(strong[1], strong[2], 1);
-    const u32 rim = y == 0 || y == TILE_ROWS - 1 ? ~0u : (x == 0 ? 1 : 0) | (x == TILE_COLUMNS - 1 ? 1u << 31 : 0);
+    strong_here = around[1][1].strong;
+    const u32 weak = around[1][1].weak, before = column % TILE_COLUMNS ? around[1][0].weak : 0;
+    return {weak, __funnelshift_l(before, weak, 1), strong[1] | __funnelshift_l(strong[0], strong[1], 1) | __funnelshift_r(strong[1], strong[2], 1)};
+}
 
-    for (u32 rest = weak, node = thread; rest; node += THREADS) {
-        const u32 span = first_span(rest);
-        tile_labels[node] = span & near_strong ? EDGE : node + (span & rim ? ON_RIM : INSIDE);
-        rest ^= span;
+// Fills the tile's words, edges and starts, and gives the number after its last span.
+GPUIMG_FN u32 number_spans(Shared& tile, const Marks* marks, WordGrid grid, int column, int row) {
+    const int thread = threadIdx.x;
+    Word word = read_word(marks, grid, column, row, tile.edges[thread]);
+    const u32 through_mine = warp_inclusive_sum(__popc(word.starts()));
+    if (lane_index() == 31) tile.warp_spans[warp_index()] = through_mine;
+    __syncthreads();
+    const u32 of_warp = lane_index() < THREADS / 32 ? tile.warp_spans[lane_index()] : 0;
+    word.first_node = FIRST_SPAN + warp_sum(lane_index() < warp_index() ? of_warp : 0) + through_mine;
+    GPUIMG_NO_UNROLL for (u32 rest = word.starts(); rest;) {
+        const int bit = 31 - __clz(rest);
+        tile.starts[--word.first_node] = 32 * thread + bit;
+        rest ^= 1u << bit;
     }
+    tile.word(thread) = word;
+    if (thread < TILE_COLUMNS) tile.word(thread - TILE_COLUMNS) = tile.word(TILE_WORDS + thread) = {}, tile.open_spans = 0;
+    return FIRST_SPAN + warp_sum(of_warp);
+}
+
+// The span that has a pixel of `port`, or EDGE for none.
+GPUIMG_FN u32 span_at_port(Shared& tile, int port) {
+    const bool is_in_row = port < LEFT;
+    const int x = is_in_row ? 2 * port % TILE_WIDTH : port < RIGHT ? 0 : TILE_WIDTH - 1;
+    const int y = is_in_row ? (port < BOTTOM ? 0 : TILE_ROWS - 1) : 2 * (port - LEFT) % TILE_ROWS;
+    GPUIMG_FOR(i, 2) {
+        const Word word = tile.word((y + (is_in_row ? 0 : i)) * TILE_COLUMNS + x / 32);
+        const u32 bit = 1u << (x % 32 + (is_in_row ? i : 0));
+        if (word.weak & bit) return word.node_at(bit);
+    }
+    return EDGE;
+}
+
+#define FOR_MY_SPANS(node) GPUIMG_NO_UNROLL for (u32 node = FIRST_SPAN + threadIdx.x; node < end; node += THREADS)
+
+// Calls `work(node, bit)` for those of this thread's spans that have a bit in `chosen`.
+template <class Work> GPUIMG_FN void for_each_span(u32 chosen, Work work) {
+    GPUIMG_NO_UNROLL while (chosen) {
+        const int turn = 31 - __clz(chosen);
+        chosen ^= 1u << turn;
+        work(FIRST_SPAN + threadIdx.x + turn * THREADS, 1u << turn);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS)
+label_tiles(const Marks* __restrict__ marks, u32* edges, u32* ports, OpenSpan* open_spans, u32* open_counts, WordGrid grid) {
+    __shared__ Shared tile;
+    const Forest<Node, 1> forest = {tile.parents};
+    const Tile place = Tile::of_block();
+    if (place.row * TILE_ROWS >= grid.rows) return;
+    const int thread = threadIdx.x;
+    const int column = place.column * TILE_COLUMNS + thread % TILE_COLUMNS, row = place.row * TILE_ROWS + thread / TILE_COLUMNS;
+    const u32 end = number_spans(tile, marks, grid, column, row);
     __syncthreads();
 
-    // A bit of this word for each span of the tile that it touches in the row above, or to the left. Those above
-    // start no later than the one here, or else just after the bit.
-    const int above_thread = thread - TILE_COLUMNS;
-    const u32 above = y > 0 ? around[0][1].weak : 0;
-    const u32 before = x > 0 ? around[1][0].weak : 0, above_before = x > 0 && y > 0 ? around[0][0].weak : 0;
-    const u32 above_after = x < TILE_COLUMNS - 1 && y > 0 ? around[0][2].weak : 0;
-    u32 earlier = span_starts(weak) & (above | above << 1), later = weak & span_starts(above) >> 1;
-    u32 sides = (weak & (before | above_before) >> 31) | (weak & above_after << 31);
-    while (earlier | later | sides) {
-        int bit;
-        u32 other;
-        if (earlier | later) {
-            const bool is_earlier = earlier;
-            bit = 31 - __clz(is_earlier ? earlier : later);
-            if (is_earlier) earlier ^= 1u << bit;
-            else later ^= 1u << bit;
-            other = tile_node(above_thread, span_at(above, bit + !is_earlier));
-        } else if (sides & 1) {
-            // If both pixels to the left are weak, they are connected to each other.
-            bit = 0, sides ^= 1;
-            other = before >> 31 ? tile_node(thread - 1, span_at(before, 31)) : tile_node(above_thread - 1, span_at(above_before, 31));
-        } else {
-            bit = 31, sides = 0;
-            other = tile_node(above_thread + 1, 0);
-        }
-        forest.unite(tile_node(thread, span_at(weak, bit)), other);
+    if (thread < PORTS) tile.parents[FIRST_PORT + thread] = FIRST_PORT + thread;
+    // A bit for each of this thread's spans.
+    u32 has_two_links = 0, touches_strong = 0, is_deep = 0, bit = 1;
+    FOR_MY_SPANS(node) {
+        const Links links(tile, node);
+        const Word word = tile.word(tile.starts[node] / 32);
+        const u32 parent = tile.parents[node] = links.above != node ? links.above : links.left;
+        if (parent != node) is_deep |= bit;
+        if (links.above != node && links.left != node) has_two_links |= bit;
+        if (word.span_from(1u << tile.starts[node] % 32) & word.near_strong) touches_strong |= bit;
+        bit *= 2;
     }
+
+    while (__syncthreads_or(is_deep)) {
+        for_each_span(is_deep, [&](u32 node, u32 bit) {
+            const u32 near = forest.parent(forest.parent(forest.parent(node))), far = forest.parent(near);
+            forest.parent(node) = far;
+            if (far == near) is_deep ^= bit;
+        });
+    }
+
+    for_each_span(touches_strong, [&](u32 node, u32) {
+        const u32 root = forest.parent(node);
+        if (root != EDGE) forest.parent(root) = EDGE;
+    });
+    const u32 port_span = thread < PORTS ? span_at_port(tile, thread) : EDGE;
+    __syncthreads();
+    for_each_span(has_two_links, [&](u32 node, u32) { forest.unite(node, Links(tile, node).left); });
     __syncthreads();
 
-    Verdicts found = {around[1][1].strong, 0};
-    for (u32 rest = weak, number = 0; rest; number++) {
-        const u32 span = first_span(rest), root = forest.root(tile_node(thread, number));
-        if (root == EDGE) {
-            found.edges |= span;
-            if (span & rim) labels[grid.node(column, row, number)] = EDGE;
-        } else if (root < INSIDE) {
-            found.open |= span;
-            labels[grid.node(column, row, number)] = grid.node(left + root % TILE_COLUMNS, top + root % THREADS / TILE_COLUMNS, root % NODES / THREADS);
-        }
-        rest ^= span;
+    // Whichever port comes first will do.
+    const u32 port_root = port_span == EDGE ? EDGE : forest.root(port_span);
+    if (port_root >= FIRST_SPAN) atomicCAS(tile.parents + port_root, Node(port_root), Node(FIRST_PORT + thread));
+    __syncthreads();
+
+    OpenSpan* const my_open_spans = place.spans(open_spans, grid);
+    FOR_MY_SPANS(node) {
+        const u32 root = forest.root(node), index = tile.starts[node] / 32, first_bit = tile.starts[node] % 32;
+        const u32 span = tile.word(index).span_from(1u << first_bit);
+        if (root == EDGE) atomicOr(&tile.edges[index], span);
+        else if (root < FIRST_SPAN) my_open_spans[atomicAdd(&tile.open_spans, 1)] = {u8(index), u8(first_bit), u8(31 - __clz(span)), u8(root - FIRST_PORT)};
     }
-    if (grid.contains(column, row)) verdicts[grid.index(column, row)] = found;
+    if (thread < PORTS) {
+        const u32 root = port_root == EDGE ? EDGE : forest.root(port_root);
+        ports[place.node(thread)] = root == EDGE ? EDGE : place.node(root - FIRST_PORT);
+    }
+    __syncthreads();
+    if (grid.contains(column, row)) edges[grid.index(column, row)] = tile.edges[thread];
+    if (thread == 0) open_counts[place.index()] = tile.open_spans;
 }

@@ -8,11 +8,10 @@ use gpuimg_core::kernel::{Arch, Arg, Scratch, Source, Variant};
 use gpuimg_core::pipeline::{Filter, Fusion, Operation, PipelineBuilder};
 use gpuimg_core::{Border, Error, Pixel, Result, Sample, Spec, Stream, View, ViewMut};
 
-use self::kernels::{Paint, Ridges, Tiles, WordGrid};
+use self::kernels::{PORTS_PER_TILE, Ridges, SPANS_PER_WORD, Tiles, WordGrid};
 
-/// A word of 32 pixels has up to 16 nodes of the forest, and their numbers have 32 bits.
-const NODES_PER_WORD: usize = 16;
-const MOST_WORDS: usize = u32::MAX as usize / NODES_PER_WORD;
+/// Words and ports are numbered in 32 bits.
+const MOST_WORDS: usize = 1 << 31;
 
 /// Finds edges as `cv2.Canny` does with an aperture of 3. The result is `u8x1`: 255 on an edge, and 0 elsewhere.
 ///
@@ -91,56 +90,42 @@ unsafe impl Filter for Canny {
         self.border.to_arg(input.format()).map(|_| input.with_format(u8::FORMAT))
     }
 
-    fn fuses(&self, _: Arch, fusion: &Fusion) -> bool {
-        fusion.outer_formats().1.bytes() <= Paint::MOST_FUSED_BYTES
+    fn fuses(&self, _: Arch, _: &Fusion) -> bool {
+        true
     }
 
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()> {
         let (device, grid) = (stream.device(), WordGrid::new(src.width(), src.height()));
         let (border, [low, high]) =
             (self.border.to_arg(fusion.input())?, self.thresholds(fusion.input().sample()));
-        let ridges = Ridges::new(self.norm, fusion);
-        let mut marks = Scratch::new(stream, grid.words() * size_of::<[u32; 2]>())?;
-        let mut verdicts = Scratch::new(stream, grid.words() * size_of::<[u32; 2]>())?;
-        let mut labels = Scratch::new(stream, (1 + NODES_PER_WORD * grid.words()) * size_of::<u32>())?;
-        let (marks, verdicts, labels) = (&mut marks, &mut verdicts, &mut labels);
+        let (ridges, paint) = (Ridges::new(self.norm, fusion), Tiles::paint(fusion));
+        let words = |count: usize| Scratch::new(stream, count * size_of::<u32>());
+        let (marks, edges) = (&mut words(2 * grid.words())?, &mut words(grid.words())?);
+        let (spans, counts) = (&mut words(SPANS_PER_WORD * grid.words())?, &mut words(grid.tiles())?);
+        let ports = &mut words(1 + PORTS_PER_TILE * grid.tiles())?;
+        let (size, stages) = (|| Arg::value(&grid), || fusion.argument());
         // SAFETY: these are the kernels' parameters. They index the scratch only within `grid`, read of it only
-        // what an earlier one wrote, and share labels only as `Forest` allows.
+        // what an earlier one wrote, and share ports only as `forest.cuh` allows.
         unsafe {
-            stream.launch(
-                &device.kernel(&ridges)?,
-                ridges.shape(grid),
-                &[
-                    Arg::read(src),
-                    Arg::scratch(marks),
-                    Arg::value(&grid),
-                    Arg::value(&border),
-                    fusion.argument(),
-                    Arg::value(&low),
-                    Arg::value(&high),
-                ],
-            )?;
+            let (border, low, high) = (Arg::value(&border), Arg::value(&low), Arg::value(&high));
+            let arguments = [Arg::read(src), Arg::scratch(marks), size(), border, stages(), low, high];
+            stream.launch(&device.kernel(&ridges)?, ridges.shape(grid), &arguments)?;
+
+            let [a, b, c, d, e] = [&mut *marks, edges, ports, spans, counts].map(Arg::scratch);
             stream.launch(
                 &device.kernel(&Tiles::Label)?,
                 Tiles::Label.shape(grid),
-                &[Arg::scratch(marks), Arg::scratch(verdicts), Arg::scratch(labels), Arg::value(&grid)],
+                &[a, b, c, d, e, size()],
             )?;
+
+            let arguments = [Arg::scratch(marks), Arg::scratch(ports), size()];
+            stream.launch(&device.kernel(&Tiles::Join)?, Tiles::Join.shape(grid), &arguments)?;
+
+            let [a, b, c, d] = [edges, ports, spans, counts].map(Arg::scratch);
             stream.launch(
-                &device.kernel(&Tiles::Join)?,
-                Tiles::Join.shape(grid),
-                &[Arg::scratch(marks), Arg::scratch(labels), Arg::value(&grid)],
-            )?;
-            stream.launch(
-                &device.kernel(&Paint::new(fusion))?,
-                Paint::shape(grid),
-                &[
-                    Arg::scratch(marks),
-                    Arg::scratch(verdicts),
-                    Arg::scratch(labels),
-                    Arg::value(&grid),
-                    Arg::write(dst),
-                    fusion.argument(),
-                ],
+                &device.kernel(&paint)?,
+                paint.shape(grid),
+                &[a, b, c, d, size(), Arg::write(dst), stages()],
             )
         }
     }
@@ -150,7 +135,7 @@ unsafe impl Filter for Canny {
     }
 
     fn sources(&self, _: Arch, fusion: &Fusion) -> Vec<Source> {
-        let (ridges, paint) = (Ridges::new(self.norm, fusion), Paint::new(fusion));
+        let (ridges, paint) = (Ridges::new(self.norm, fusion), Tiles::paint(fusion));
         vec![ridges.source(), Tiles::Label.source(), Tiles::Join.source(), paint.source()]
     }
 }

@@ -1,31 +1,39 @@
-// Canny's last kernel: decides each open span by the root of its tree, and writes the edges as bytes.
-//
-// A lane has half a word in each of LANE_HEIGHT rows.
+// Canny's last kernel: adds to each tile's edges the open spans whose ports have become edges, and writes bytes.
 #include "gpuimg/fused.cuh"
+#include "stencil/canny/forest.cuh"
 #include "stencil/canny/marks.cuh"
 using namespace gpuimg;
 
-using Row = Run<u8, 1, 16>;
+using Row = Run<u8, 1, TILE_WIDTH / 32>;
+constexpr int WARPS = TILE_WORDS / 32, WARP_ROWS = TILE_ROWS / WARPS;
 
-extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS)
-paint_edges(const Marks* __restrict__ marks, const Verdicts* __restrict__ verdicts, u32* labels, WordGrid grid, Plane dst, FusedParameters stages) {
-    const int warp_y = (tile_row() * BLOCK_WARPS + threadIdx.y) * LANE_HEIGHT;
-    const int column = blockIdx.x * 16 + threadIdx.x / 2, shift = threadIdx.x % 2 * 16;
-    Verdicts found[LANE_HEIGHT];
-    u32 weak[LANE_HEIGHT];
-    GPUIMG_FOR(y, LANE_HEIGHT) found[y] = grid.read(verdicts, column, warp_y + y), weak[y] = grid.read(marks, column, warp_y + y).weak;
+extern "C" __global__ void __launch_bounds__(TILE_WORDS)
+paint_edges(const u32* __restrict__ edges, u32* ports, const OpenSpan* __restrict__ open_spans, const u32* __restrict__ open_counts, WordGrid grid, Plane dst, FusedParameters stages) {
+    __shared__ u32 words[TILE_WORDS];
+    __shared__ bool port_is_edge[PORTS];
+    const Tile place = Tile::of_block();
+    const int lane = threadIdx.x, thread = 32 * threadIdx.y + lane, top = place.row * TILE_ROWS;
+    if (top >= grid.rows) return;
 
-    const Forest<~0u> forest = {labels};
-    Row rows[LANE_HEIGHT];
-    GPUIMG_FOR(y, LANE_HEIGHT) {
-        u32 edges = found[y].edges;
-        for (u32 rest = found[y].open & 0xffffu << shift; rest;) {
-            const u32 span = first_span(rest);
-            if (forest.root(grid.node(column, warp_y + y, span_at(weak[y], 31 - __clz(span)))) == EDGE) edges |= span;
-            rest ^= span;
-        }
-        // The first product moves bit i of four to the low end of byte i.
-        GPUIMG_FOR(i, Row::WORDS) rows[y].words[i] = ((edges >> (shift + 4 * i) & 15) * 0x204081 & 0x1010101) * 0xff;
+    const int count = open_counts[place.index()];
+    const u32 parent = thread < PORTS ? ports[place.node(thread)] : EDGE;
+    words[thread] = grid.read(edges, place.column * TILE_COLUMNS + thread % TILE_COLUMNS, top + thread / TILE_COLUMNS);
+    const OpenSpan* const spans = place.spans(open_spans, grid);
+    // The first span loads while the roots are found.
+    OpenSpan span = thread < count ? spans[thread] : OpenSpan{};
+    if (thread < PORTS) port_is_edge[thread] = PortForest{ports}.root_from(place.node(thread), parent) == EDGE;
+    __syncthreads();
+    for (int i = thread; i < count; i += TILE_WORDS) {
+        if (i != thread) span = spans[i];
+        if (port_is_edge[span.port]) atomicOr(&words[span.word], span.bits());
     }
-    store_fused<BLOCK_WARPS, 0>(rows, dst, blockIdx.x * 32 * Row::PIXELS, [=](int i) { return warp_y + i; }, stages);
+    __syncthreads();
+
+    GPUIMG_FOR(batch, WARP_ROWS / STORED_ROWS) {
+        const int first_row = threadIdx.y * WARP_ROWS + batch * STORED_ROWS;
+        Row rows[STORED_ROWS];
+        // The first product moves bit i of four to the low end of byte i.
+        GPUIMG_FOR(y, STORED_ROWS) rows[y].words[0] = ((words[(first_row + y) * TILE_COLUMNS + lane / 8] >> lane % 8 * 4 & 15) * 0x204081 & 0x1010101) * 0xff;
+        store_fused<WARPS, 0>(rows, dst, place.column * TILE_WIDTH, [=](int y) { return top + first_row + y; }, stages);
+    }
 }

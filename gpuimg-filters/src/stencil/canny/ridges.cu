@@ -7,6 +7,7 @@
 using namespace gpuimg;
 
 using Row = Run<SAMPLE, SAMPLES_PER_PIXEL, LANE_WIDTH>;
+constexpr bool IS_FLOAT = Units<SAMPLE>::IS_FLOAT;
 static_assert(LANE_WIDTH == 4 || LANE_WIDTH == 8, "one or two lanes make a byte of marks");
 
 // OpenCV's tangents of 22.5 and 67.5 degrees, which have 15 binary places.
@@ -35,6 +36,9 @@ struct Gradients {
     Line magnitude;
 };
 
+// All ones if `i` is from 0 to before `size`. A comparison would be kept as a predicate, and there are too few.
+GPUIMG_FN u32 mask_inside(int i, int size) { return ((i - size) & ~i) >> 31; }
+
 GPUIMG_FN RowSums sum_row(const Row& row, int channel) {
     Line line;
     GPUIMG_FOR(x, LANE_WIDTH) line[x] = sample_of(row, x * Row::CHANNELS + channel);
@@ -44,8 +48,8 @@ GPUIMG_FN RowSums sum_row(const Row& row, int channel) {
     return sums;
 }
 
-// The first channel with the greatest magnitude gives the gradient. Outside the view, the magnitude is 0.
-GPUIMG_FN Gradients gradients(const RowSums (*sums)[Row::CHANNELS], int columns_inside, bool is_row_inside) {
+// The first channel with the greatest magnitude gives the gradient. The masks make it 0 outside the view.
+GPUIMG_FN Gradients gradients(const RowSums (*sums)[Row::CHANNELS], const u32 (&column_masks)[LANE_WIDTH], u32 row_mask) {
     Gradients found;
     GPUIMG_FOR(x, LANE_WIDTH) {
         GPUIMG_FOR(c, Row::CHANNELS) {
@@ -54,21 +58,32 @@ GPUIMG_FN Gradients gradients(const RowSums (*sums)[Row::CHANNELS], int columns_
             const float magnitude = IS_EUCLIDEAN ? fmaf(dx, dx, dy * dy) : fabsf(dx) + fabsf(dy);
             if (c == 0 || magnitude > found.magnitude[x]) found.dx[x] = dx, found.dy[x] = dy, found.magnitude[x] = magnitude;
         }
-        if (!(is_row_inside && x < columns_inside)) found.magnitude[x] = 0;
+        found.magnitude[x] = __uint_as_float(__float_as_uint(found.magnitude[x]) & column_masks[x] & row_mask);
     }
     found.magnitude.take_sides_from_neighbours();
     return found;
 }
 
-// Of two equal neighbours in a row or a column, the first is the ridge. On a diagonal, neither is.
-GPUIMG_FN bool is_ridge(const Line& above, const Gradients& here, const Line& below, int x) {
-    const float dx = here.dx[x], dy = here.dy[x], magnitude = here.magnitude[x];
+// The float before a magnitude. That before 0 is a NaN, which fmaxf ignores.
+GPUIMG_FN float just_below(float magnitude) { return __uint_as_float(__float_as_uint(magnitude) - 1); }
+
+// What a pixel's magnitude must exceed for it to be a ridge. Of two equal neighbours in a row or a column, the
+// first is the ridge. On a diagonal, neither is.
+GPUIMG_FN float rival(const Line& above, const Gradients& here, const Line& below, int x) {
+    const float dx = here.dx[x], dy = here.dy[x];
     const bool is_horizontal = fmaf(fabsf(dx), SHALLOW, -fabsf(dy)) > 0, is_vertical = fmaf(fabsf(dx), STEEP, -fabsf(dy)) < 0;
-    const bool rises = int(__float_as_uint(dx) ^ __float_as_uint(dy)) < 0;
-    const float before = is_horizontal ? here.magnitude[x - 1] : is_vertical ? above[x] : rises ? above[x + 1] : above[x - 1];
-    const float after = is_horizontal ? here.magnitude[x + 1] : is_vertical ? below[x] : rises ? below[x - 1] : below[x + 1];
-    return (magnitude > before) & ((magnitude > after) | ((magnitude == after) & (is_horizontal | is_vertical)));
+    const bool rises = IS_FLOAT ? (dx < 0) != (dy < 0) : dx * dy < 0;
+    const auto along = [=](float horizontal, float vertical, float rising, float falling) {
+        const float diagonal = rises ? rising : falling, upright = is_vertical ? vertical : diagonal;
+        return is_horizontal ? horizontal : upright;
+    };
+    const float before = along(here.magnitude[x - 1], above[x], above[x + 1], above[x - 1]);
+    const float after = along(just_below(here.magnitude[x + 1]), just_below(below[x]), below[x - 1], below[x + 1]);
+    return fmaxf(before, after);
 }
+
+// `bits`, moved up to make room for whether a > b. Unless one may be NaN, a difference's sign says that for less.
+GPUIMG_FN u32 push_greater(u32 bits, float a, float b) { return IS_FLOAT ? 2 * bits + (a > b) : __funnelshift_l(__float_as_uint(b - a), bits, 1); }
 
 // With IS_EUCLIDEAN, magnitudes and thresholds are squares.
 extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS, RESIDENT_BLOCKS)
@@ -79,28 +94,30 @@ mark_ridges(Plane src, Marks* marks, WordGrid grid, Border border, FusedParamete
     load_fused<BLOCK_WARPS>(rows, src, border, left, [=](int i) { return warp_y - 2 + i; }, 1, stages);
     prefetch_ahead<SourceRun<Row>, LANE_HEIGHT>(src, left, warp_y);
 
-    const int columns_inside = lane_x < 0 ? 0 : src.width - lane_x;
+    u32 column_masks[LANE_WIDTH];
+    GPUIMG_FOR(x, LANE_WIDTH) column_masks[x] = mask_inside(lane_x + x, src.width);
     const bool writes = lane >= 1 && lane <= 30 && lane_x % 8 == 0 && lane_x >> 5 < grid.columns;
     u8* const first_byte = (u8*)(marks + grid.index(lane_x >> 5, warp_y)) + (lane_x >> 3 & 3);
     RowSums sums[LANE_HEIGHT + 4][Row::CHANNELS];
     Gradients lines[LANE_HEIGHT + 2];
     GPUIMG_FOR(i, LANE_HEIGHT + 4) {
         GPUIMG_FOR(c, Row::CHANNELS) sums[i][c] = sum_row(rows[i], c);
-        if (i >= 2) lines[i - 2] = gradients(sums + i - 2, columns_inside, u32(warp_y + i - 3) < u32(src.height));
+        if (i >= 2) lines[i - 2] = gradients(sums + i - 2, column_masks, mask_inside(warp_y + i - 3, src.height));
         if (i < 4) continue;
 
         const int y = i - 4;
-        // The strong ridges in the first byte, and all that pass `low` in the second.
-        u32 bits = 0;
-        GPUIMG_FOR(x, LANE_WIDTH) {
-            const bool ridge = is_ridge(lines[y].magnitude, lines[y + 1], lines[y + 2].magnitude, x);
-            if (ridge & (lines[y + 1].magnitude[x] > high)) bits += 1 << x;
-            if (ridge & (lines[y + 1].magnitude[x] > low)) bits += 0x100 << x;
+        u32 ridges = 0, strong = 0;
+        GPUIMG_FOR(from_last, LANE_WIDTH) {
+            const int x = LANE_WIDTH - 1 - from_last;
+            const float magnitude = lines[y + 1].magnitude[x];
+            ridges = push_greater(ridges, magnitude, fmaxf(rival(lines[y].magnitude, lines[y + 1], lines[y + 2].magnitude, x), low));
+            strong = push_greater(strong, magnitude, high);
         }
-        if (LANE_WIDTH == 4) bits += __shfl_down_sync(ALL_LANES, bits, 1) << 4;
+        u32 both = (ridges & strong) | (ridges & ~strong) << 8;
+        if (LANE_WIDTH == 4) both += __shfl_down_sync(ALL_LANES, both, 1) << 4;
         if (writes && warp_y + y < src.height) {
             u8* const byte = first_byte + u32(y * grid.columns * sizeof(Marks));
-            byte[0] = bits, byte[sizeof(u32)] = bits >> 8 ^ bits;
+            byte[0] = both, byte[sizeof(u32)] = both >> 8;
         }
     }
 }

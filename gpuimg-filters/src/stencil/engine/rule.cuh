@@ -6,7 +6,7 @@
 //     add(words, tap, settings)
 //     settle()                  called every so many taps of a large mask
 //     bits(channel)             the result, in the low end of a word
-// IS_LIGHT says that `add` is about one instruction.
+// MERGES_TAPS says that several taps with no branch between them take fewer instructions.
 #pragma once
 #include "gpuimg/fused.cuh"
 

@@ -63,7 +63,7 @@ GPUIMG_FN void add_strip(Rule (&outputs)[LANE_HEIGHT][4], const TileRow* tile, i
             const Taps now = next;
             next = taps[step + 1];
             read(step + LANE_HEIGHT - 1);
-            if (Rule::IS_LIGHT && !isnan(now.at[0]) && !isnan(now.at[1]) && !isnan(now.at[2]) && !isnan(now.at[3])) {
+            if (Rule::MERGES_TAPS && !isnan(now.at[0] + now.at[1] + now.at[2] + now.at[3])) {
                 GPUIMG_FOR(column, 4) add(step, column, now.at[column]);
             } else {
                 GPUIMG_FOR(column, 4) if (!isnan(now.at[column])) add(step, column, now.at[column]);

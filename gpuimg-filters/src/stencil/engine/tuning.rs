@@ -51,12 +51,13 @@ impl Tuning {
         let widest = src_bytes.max(dst_bytes).max(format.bytes());
         let (lane_width, lane_height, warps, resident_blocks) = match (walk, rule, format.channels()) {
             (Walk::Unrolled { .. }, Rule::Bilateral, 1) => (4, 4, 4, 4),
-            (Walk::Unrolled { .. }, Rule::Bilateral, _) => (4, 1, 4, 4),
+            (Walk::Unrolled { .. }, Rule::Bilateral, _) => (4, 2, 4, 3),
             (Walk::Unrolled { .. }, _, 1) if widest <= 2 => (8, 4, 4, 4),
             (Walk::Unrolled { .. }, _, _) if widest <= 4 => (4, 4, 4, 4),
             (Walk::Unrolled { .. }, _, _) => (4, 2, 4, 2),
-            (Walk::Tiled, Rule::Bilateral, 1) => (4, 4, 4, 4),
-            (Walk::Tiled, Rule::Bilateral, _) => (4, 1, 8, 2),
+            (Walk::Tiled, Rule::Bilateral, 1) => (4, 2, 8, 4),
+            (Walk::Tiled, Rule::Bilateral, _) => (4, if is_compensated { 1 } else { 2 }, 8, 2),
+            (Walk::Tiled, Rule::Extreme { .. }, 1) => (4, 4, 4, 6),
             (Walk::Tiled, _, 1) => (4, 8, 4, if is_compensated { 3 } else { 4 }),
             (Walk::Tiled, _, 3 | 4) if is_compensated => (4, 2, 8, 2),
             (Walk::Tiled, _, _) => (4, 4, 4, 3),

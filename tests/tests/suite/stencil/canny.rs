@@ -9,8 +9,8 @@ use libtest_mimic::Trial;
 
 use super::{cases, trials_of};
 use crate::support::{
-    PHOTOGRAPH, Target, decode_rgb, ensure_same, for_each_case, needs, pick, ragged_width, run_embedded,
-    trials, with_constant,
+    PHOTOGRAPH, Target, decode_rgb, ensure_same, for_each_case, needs, pick, ragged_width, raster,
+    run_embedded, trials, with_constant,
 };
 
 const VARIANTS: &[(&str, &str)] =
@@ -21,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
     trials.extend(trials!(on Target::NAMED_AND_CHECKING => a_weak_snake_is_followed_to_its_end));
     trials.extend(trials![
         a_photograph_equals_the_reference,
+        a_nan_is_no_edge,
         the_thresholds_may_come_in_either_order,
         an_image_may_be_higher_than_a_grid,
         an_image_may_pass_four_gibibytes,
@@ -85,6 +86,14 @@ fn a_weak_snake_is_followed_to_its_end(target: Target) -> Result<()> {
 
 fn a_photograph_equals_the_reference() -> Result<()> {
     checked_edges(Target::Named, &decode_rgb(PHOTOGRAPH)?, [20.5, 200.5], Norm::L2).map(drop)
+}
+
+fn a_nan_is_no_edge() -> Result<()> {
+    let source = raster("f16x1", "1 1 1 1 1; 1 1 nan 1 1; 1 1 1 1 1");
+    ensure_same(
+        &checked_edges(Target::Named, &source, [0.0; 2], Norm::L1)?,
+        &raster("u8x1", &["0 0 0 0 0"; 3].join(";")),
+    )
 }
 
 fn the_thresholds_may_come_in_either_order() -> Result<()> {

@@ -49,9 +49,9 @@ fn bad_windows_are_refused() -> Result<()> {
 }
 
 fn canny_refuses_more_pixels_than_it_can_number() -> Result<()> {
-    let builder = Pipeline::builder(Spec::new(u8::FORMAT, 100_000, 100_000)?);
+    let builder = Pipeline::builder(Spec::new(u8::FORMAT, 300_000, 300_000)?);
     ensure_refused(
         builder.then("canny:1,high=2".parse::<Step>()?),
-        &["100000x100000", "8589934560", "regions"],
+        &["300000x300000", "68719476736", "regions"],
     )
 }
