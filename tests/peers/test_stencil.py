@@ -15,7 +15,7 @@ BORDERS = {
 
 @pytest.fixture(autouse=True)
 def opencv_without_ipp():
-    """Intel's library replaces some of OpenCV's filters with ones that give other results."""
+    """Intel's library replaces some of OpenCV's filters with ones that round differently."""
     was_used = cv2.ipp.useIPP()
     cv2.ipp.setUseIPP(False)
     yield

@@ -63,7 +63,7 @@ impl Ridges {
         let (lane_width, lane_height, resident_blocks) =
             match format.bytes().max(fusion.outer_formats().0.bytes()) {
                 1 => (8, 8, 4),
-                2..=4 => (4, 8, 4),
+                2..=4 if format.channels() < 4 => (4, 8, 4),
                 _ => (4, 4, 3),
             };
         Self { format, norm, lane_width, lane_height, resident_blocks, stages: fusion.linked().cloned() }

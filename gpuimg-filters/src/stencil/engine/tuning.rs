@@ -10,9 +10,9 @@ use crate::Window;
 
 /// Whether a mask of this size is worth unrolling.
 pub(super) fn unrolls(rule: Rule, format: Format, window: Window) -> bool {
-    let longest_side = match (rule, format.channels()) {
+    let longest_side = match (rule, format.bytes()) {
         (Rule::Bilateral, _) => 5,
-        (_, 1) => 9,
+        (_, ..=4) => 9,
         _ => 7,
     };
     window.width.max(window.height) <= longest_side
@@ -48,21 +48,12 @@ impl Tuning {
         outer_bytes: [usize; 2],
     ) -> Self {
         let [src_bytes, dst_bytes] = outer_bytes;
-        let widest = src_bytes.max(dst_bytes).max(format.bytes());
-        let (lane_width, lane_height, warps, resident_blocks) = match (walk, rule, format.channels()) {
-            (Walk::Unrolled { .. }, Rule::Bilateral, 1) => (4, 4, 4, 4),
-            (Walk::Unrolled { .. }, Rule::Bilateral, _) => (4, 2, 4, 3),
-            (Walk::Unrolled { .. }, _, 1) if widest <= 2 => (8, 4, 4, 4),
-            (Walk::Unrolled { .. }, _, _) if widest <= 4 => (4, 4, 4, 4),
-            (Walk::Unrolled { .. }, _, _) => (4, 2, 4, 2),
-            (Walk::Tiled, Rule::Bilateral, 1) => (4, 2, 8, 4),
-            (Walk::Tiled, Rule::Bilateral, _) => (4, if is_compensated { 1 } else { 2 }, 8, 2),
-            (Walk::Tiled, Rule::Extreme { .. }, 1) => (4, 4, 4, 6),
-            (Walk::Tiled, _, 1) => (4, 8, 4, if is_compensated { 3 } else { 4 }),
-            (Walk::Tiled, _, 3 | 4) if is_compensated => (4, 2, 8, 2),
-            (Walk::Tiled, _, _) => (4, 4, 4, 3),
+        let pixel_bytes = [src_bytes, format.bytes(), rule.result(format).bytes(), dst_bytes];
+        let (lane_width, lane_height, warps, resident_blocks) = match walk {
+            Walk::Unrolled { window, .. } => unrolled_shape(rule, format.channels(), window, pixel_bytes),
+            Walk::Tiled => tiled_shape(rule, format.channels(), is_compensated),
         };
-        let loaded_rows = (32 / src_bytes.max(format.bytes()).next_power_of_two()).min(8);
+        let loaded_rows = (32 / src_bytes.max(format.bytes()).next_power_of_two()).min(lane_height.max(4));
         let stored_rows = (64 / (lane_width * dst_bytes).next_power_of_two()).clamp(1, lane_height);
         let mut tuning = Self { lane_width, lane_height, warps, resident_blocks, loaded_rows, stored_rows };
         while walk == Walk::Tiled
@@ -85,4 +76,40 @@ impl Tuning {
         let runs = (self.loaded_rows + self.lane_height) * src_bytes + 33 * self.stored_rows * dst_bytes;
         self.tile_bytes(format, piece_rows(format)) + self.warps * self.lane_width * runs
     }
+}
+
+/// A lane's width and height, a block's warps, and the resident blocks.
+type Shape = (usize, usize, usize, usize);
+
+/// `pixel_bytes` has each format that a pixel passes through.
+fn unrolled_shape(rule: Rule, channels: usize, window: Window, pixel_bytes: [usize; 4]) -> Shape {
+    let widest = pixel_bytes.into_iter().max().unwrap_or_default();
+    // A lane's pixels must be whole words.
+    let takes_pairs = pixel_bytes.iter().all(|bytes| bytes.is_multiple_of(2));
+    match (rule, channels, widest) {
+        (Rule::Bilateral, 1, ..=4) => (4, 4, 4, 4),
+        (Rule::Bilateral, _, ..=4) => (4, 2, 4, 3),
+        (Rule::Bilateral, ..) if takes_pairs => (2, 2, 4, 4),
+        (_, 1, ..=2) => (8, 4, 4, 4),
+        (_, 2.., ..=4) if window.width.max(window.height) > 7 => (4, 2, 4, 4),
+        (_, _, ..=4) => (4, 4, 4, 4),
+        (_, _, 9..) if takes_pairs => (2, 4, 4, if window.height > 5 { 3 } else { 4 }),
+        _ => (4, 2, 4, 2),
+    }
+}
+
+fn tiled_shape(rule: Rule, channels: usize, is_compensated: bool) -> Shape {
+    let (lane_height, warps, resident_blocks) = match (rule, channels, is_compensated) {
+        (Rule::Bilateral, 1, false) => (2, 8, 4),
+        (Rule::Bilateral, 1, true) | (Rule::Bilateral, 2 | 3, false) => (2, 8, 2),
+        (Rule::Bilateral, _, false) => (1, 8, 3),
+        (Rule::Bilateral, _, true) => (1, 8, 2),
+        (Rule::Extreme { .. }, 1, _) => (4, 4, 6),
+        (_, 1, false) => (8, 4, 4),
+        (_, 1, true) => (8, 4, 3),
+        (_, 2, _) | (_, 3, false) => (4, 8, 2),
+        (_, _, false) => (4, 4, 3),
+        (_, _, true) => (2, 8, 2),
+    };
+    (4, lane_height, warps, resident_blocks)
 }
