@@ -91,6 +91,12 @@ impl Fusion {
         self.linked.as_ref()
     }
 
+    /// Whether the stages' parameters leave room for `bytes` of a kernel's other arguments.
+    pub fn leaves_room_for(&self, bytes: usize) -> bool {
+        const MOST_ARGUMENT_BYTES: usize = 4096;
+        bytes + self.parameters.len() <= MOST_ARGUMENT_BYTES
+    }
+
     /// The kernel's `FusedParameters` argument.
     pub fn argument(&self) -> Arg<'_> {
         if self.parameters.is_empty() { Arg::value(&[0u32; 4]) } else { Arg::bytes(&self.parameters) }
