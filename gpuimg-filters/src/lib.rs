@@ -16,12 +16,14 @@
 
 mod color;
 mod kernel_step;
+mod linear;
 mod median;
 mod stencil;
 mod step;
 mod window;
 
 pub use crate::color::*;
+pub use crate::linear::{Axis, Derivative, Gaussian, SeparableFilter, UnsharpMask};
 pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
 pub use crate::stencil::{Bilateral, Canny, Filter2d, Laplacian, Norm};
 pub use crate::step::{Chain, Destination, Step, StepHelp, VideoOptions};

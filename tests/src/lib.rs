@@ -2,6 +2,7 @@
 
 pub mod color_space;
 pub mod frame;
+pub mod linear;
 mod raster;
 pub mod real;
 pub mod reference;

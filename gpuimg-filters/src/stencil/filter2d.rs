@@ -8,9 +8,7 @@ use gpuimg_core::{Border, Error, Result, Sample};
 use super::engine::{Mask, Rule, Stencil};
 use crate::Window;
 use crate::color::weighted_by_alpha;
-
-/// How far from 1 the taps of an average may sum.
-const AVERAGE_TOLERANCE: f64 = 1e-3;
+use crate::linear::AVERAGE_TOLERANCE;
 
 /// Replaces each sample by a weighted sum of its window, as `cv2.filter2D` does.
 ///

@@ -1,9 +1,10 @@
 //! The sum of the second derivatives.
 
 use gpuimg_core::pipeline::{Operation, PipelineBuilder};
-use gpuimg_core::{Border, Error, Result, Sample};
+use gpuimg_core::{Border, Error, Result};
 
 use super::Filter2d;
+use crate::linear::{derivative_sample, sobel_taps};
 
 /// The sum of each channel's second derivatives along x and y, as `cv2.Laplacian` gives it.
 ///
@@ -41,26 +42,17 @@ impl Laplacian {
     }
 
     fn filter(&self) -> Result<Filter2d> {
-        let mut derivative = vec![1.0, -2.0, 1.0];
-        let mut smoothing = if self.size == 1 { vec![0.0, 1.0, 0.0] } else { vec![1.0, 2.0, 1.0] };
-        while derivative.len() < self.size {
-            (derivative, smoothing) = (widened(&derivative), widened(&smoothing));
-        }
-        let side = derivative.len();
+        let side = self.size.max(3);
+        let derivative = sobel_taps(2, side);
+        let smoothing = if self.size == 1 { vec![0.0, 1.0, 0.0] } else { sobel_taps(0, side) };
         let tap = |x: usize, y: usize| (derivative[x] * smoothing[y] + smoothing[x] * derivative[y]) as f32;
         Filter2d::new(side, &Vec::from_iter((0..side * side).map(|i| tap(i % side, i / side))))
     }
 }
 
-/// `taps` convolved with `[1 1]`.
-fn widened(taps: &[f64]) -> Vec<f64> {
-    [0.0].iter().chain(taps).zip(taps.iter().chain(&[0.0])).map(|(left, right)| left + right).collect()
-}
-
 impl Operation for Laplacian {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        let is_bytes = pipeline.pixels()?.format().sample() == Sample::U8;
-        let result = if is_bytes { Sample::I16 } else { Sample::F32 };
+        let result = derivative_sample(pipeline.pixels()?.format().sample());
         self.filter()?.to(result).border(self.border).add_to(pipeline)
     }
 }

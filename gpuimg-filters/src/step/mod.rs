@@ -20,6 +20,11 @@ const STEPS: &[StepKind] = &[
     crate::median::MEDIAN_STEP,
     crate::median::PERCENTILE_STEP,
     // Linear filters
+    crate::linear::step::GAUSSIAN,
+    crate::linear::step::UNSHARP,
+    crate::linear::step::SOBEL,
+    crate::linear::step::SCHARR,
+    crate::linear::step::SEPARABLE,
     // Box and morphology
     // Stencils
     crate::stencil::step::FILTER2D,

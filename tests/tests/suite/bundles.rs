@@ -13,6 +13,12 @@ use crate::support::{NOWHERE, Target, Workspace, ensure_refused, noise, npy, tri
 /// A step and a format for each way that a kernel is put together.
 const FAMILIES: &[(&str, &str)] = &[
     // Linear filters
+    ("gaussian:4", "u8x1"),
+    ("gaussian:130x0.5", "f16x3"),
+    ("unsharp:3", "u16x4"),
+    ("sobel:x", "u8x1"),
+    ("scharr:y", "i16x2"),
+    ("separable:1/1//1", "f32x3"),
     // Box and morphology
     // Stencils
     ("filter2d:1/2//3/0//4/5,to=f16", "u16x3"),

@@ -17,6 +17,7 @@ mod frame_stream;
 mod frames;
 mod graphs;
 mod interop;
+mod linear;
 mod median;
 mod pool;
 mod stencil;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        linear::trials(),
         stencil::trials(),
         user::trials(),
         frames::trials(),

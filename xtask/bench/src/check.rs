@@ -1,7 +1,8 @@
 //! Compares an output with the reference code, at a sample of its pixels.
 
 use anyhow::{Result, ensure};
-use gpuimg_tests::Raster;
+use gpuimg_core::Sample;
+use gpuimg_tests::{Raster, real};
 use rayon::prelude::*;
 
 use crate::ops::Work;
@@ -12,6 +13,16 @@ const FEWEST_PIXELS: usize = 4;
 const MOST_PIXELS: usize = 4000;
 /// How far from an edge still counts as near it.
 const MARGIN: usize = 10;
+
+/// Whether two samples differ by no more than a step of an integer or of `f16`, or than `f32` sums do.
+pub fn is_close(sample: Sample, found: u32, expected: u32) -> bool {
+    let slack = match sample {
+        Sample::F32 => 1e-5,
+        Sample::F16 => 1e-3,
+        _ => 1.0,
+    };
+    (real::value_of(sample, found) - real::value_of(sample, expected)).abs() <= slack
+}
 
 /// The corners and `count` more pixels, over half of them near an edge.
 pub fn sample_pixels(width: usize, height: usize, count: usize) -> Vec<(usize, usize)> {

@@ -12,6 +12,10 @@ use crate::gpu::Gpu;
 /// Filters, geometry, morphology and statistics.
 const LIBRARIES: [&str; 4] = ["nppif", "nppig", "nppim", "nppist"];
 
+pub const BORDER_REPLICATE: c_int = 2;
+pub const MASK_SIZE_3_X_3: c_int = 200;
+pub const ORIGIN: Point = Point { x: 0, y: 0 };
+
 const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: c_uint = 1;
 const CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: c_uint = 8;
 const CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: c_uint = 39;

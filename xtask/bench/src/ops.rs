@@ -1,5 +1,6 @@
 //! The kinds of row. A new operation is one [`Op`] in its family's list and one [`Work`].
 
+mod linear;
 mod median;
 mod stencil;
 mod user;
@@ -33,6 +34,7 @@ pub fn all() -> impl Iterator<Item = &'static Op> {
     let families = [
         OPS,
         // Linear filters
+        linear::OPS,
         // Box and morphology
         // Stencils
         stencil::OPS,

@@ -13,6 +13,7 @@ mod random;
 mod target;
 mod threads;
 pub mod trial;
+mod variants;
 
 pub use self::checks::{ensure_all, ensure_refused, ensure_same, ensure_says};
 pub use self::command::{Workspace, npy};
@@ -24,6 +25,7 @@ pub use self::random::{for_each_case, noise, pick};
 pub use self::target::Target;
 pub use self::threads::in_parallel;
 pub(crate) use self::trial::trials;
+pub use self::variants::trials_of;
 
 /// A path that leads to nothing, for variables that name a library or a program.
 pub const NOWHERE: &str = "/nonexistent/gpuimg";

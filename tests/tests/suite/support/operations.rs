@@ -33,6 +33,15 @@ pub fn with_constant(border: Border, mut value: impl FnMut() -> f32) -> Border {
     }
 }
 
+pub fn with_finite_constant(border: Border, sample: Sample, rng: &mut Rng) -> Border {
+    with_constant(border, || finite_value(sample, rng))
+}
+
+/// No finite noise is larger than this.
+pub fn largest_value(sample: Sample) -> f64 {
+    if matches!(sample, Sample::F16 | Sample::F32) { 4.0 } else { sample.full_scale() + 1.0 }
+}
+
 /// An image from its rows, written as in `[1 2; 3 4]` without the brackets.
 pub fn raster(format: &str, rows: &str) -> Raster {
     let format: Format = format.parse().unwrap();

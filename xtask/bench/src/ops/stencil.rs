@@ -9,6 +9,7 @@ use gpuimg_filters::{Bilateral, Canny, Filter2d, Laplacian, Norm, Window};
 use gpuimg_tests::{Raster, real, stencil};
 
 use super::{Call, Case, Method, Op, Work};
+use crate::check::is_close;
 use crate::npp::{self, Npp, Point, Size, StreamContext};
 
 const PIXELS: &[&str] = &["u8x1", "u8x3", "f32x1"];
@@ -20,11 +21,8 @@ pub const OPS: &[Op] = &[
     Op { name: "canny", rows: &[(&["u8x1"], &[])], method: Method::Device(canny) },
 ];
 
-const NPP_BORDER_REPLICATE: c_int = 2;
 const NPP_FILTER_SOBEL: c_int = 0;
-const NPP_MASK_SIZE_3_X_3: c_int = 200;
 const NPP_NORM_L1: c_int = 1;
-const ORIGIN: Point = Point { x: 0, y: 0 };
 
 cuda_sys::function_table! {
     /// From `nppi_filtering_functions.h`, as are the next two. Its name for integers ends in `32f`.
@@ -55,16 +53,6 @@ cuda_sys::function_table! {
             scratch: u64, context: StreamContext,
         ) -> c_int;
     }
-}
-
-/// Whether two samples differ by no more than a step of an integer or of `f16`, or than `f32` sums do.
-fn is_close(sample: Sample, found: u32, expected: u32) -> bool {
-    let slack = match sample {
-        Sample::F32 => 1e-5,
-        Sample::F16 => 1e-3,
-        _ => 1.0,
-    };
-    (real::value_of(sample, found) - real::value_of(sample, expected)).abs() <= slack
 }
 
 /// A value of a `u8` image in the units of `sample`.
@@ -241,7 +229,7 @@ impl Work for BilateralWork {
                     src,
                     src_pitch,
                     size,
-                    ORIGIN,
+                    npp::ORIGIN,
                     dst,
                     dst_pitch,
                     size,
@@ -249,7 +237,7 @@ impl Work for BilateralWork {
                     1,
                     color,
                     space,
-                    NPP_BORDER_REPLICATE,
+                    npp::BORDER_REPLICATE,
                     npp.context,
                 )
             })
@@ -311,16 +299,16 @@ impl Work for CannyWork {
                     src,
                     src_pitch,
                     size,
-                    ORIGIN,
+                    npp::ORIGIN,
                     dst,
                     dst_pitch,
                     size,
                     NPP_FILTER_SOBEL,
-                    NPP_MASK_SIZE_3_X_3,
+                    npp::MASK_SIZE_3_X_3,
                     low,
                     high,
                     NPP_NORM_L1,
-                    NPP_BORDER_REPLICATE,
+                    npp::BORDER_REPLICATE,
                     scratch.view().address(),
                     npp.context,
                 )
