@@ -16,6 +16,7 @@ pub(crate) use self::per_stream::PerStream;
 pub(crate) use self::recording::{Recording, unrecordable};
 pub use self::rule::Replay;
 use crate::backend::{Grant, RawGraph};
+use crate::kernel::Workspace;
 use crate::memory::Span;
 use crate::stream::{Access, Fencing};
 use crate::{Result, Stream};
@@ -47,8 +48,9 @@ impl Graph {
             grant: Grant { span: Span::flat(memory.address, *bytes), writes: true },
         });
         let tables = recording.tables.iter().map(|table| table.read());
+        let workspaces = recording.workspaces.iter().map(Workspace::write);
         let accesses: SmallVec<[Access<'_>; 16]> =
-            frames.iter().copied().chain(blocks.clone()).chain(tables).collect();
+            frames.iter().copied().chain(blocks.clone()).chain(tables).chain(workspaces).collect();
         if !replay.chooses_graph(commands.len(), recording.held_bytes()) || !recording.uses_only(&accesses) {
             return None;
         }

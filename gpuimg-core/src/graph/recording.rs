@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::backend::{Command, Launch, Space};
+use crate::kernel::Workspace;
 use crate::memory::Memory;
 use crate::stream::{Access, Timeline};
 use crate::{Buffer, Device, Error, Result};
@@ -23,6 +24,8 @@ pub(crate) struct Recording {
     pub(super) blocks: Vec<(Arc<Memory>, usize)>,
     /// The tables that this run reads.
     pub tables: SmallVec<[Arc<Buffer<u8>>; 8]>,
+    /// The stream's workspace, and any smaller one that this run used before that.
+    pub workspaces: SmallVec<[Workspace; 2]>,
 }
 
 impl Recording {
@@ -31,6 +34,7 @@ impl Recording {
         self.changed.clear();
         self.outside.clear();
         self.tables.clear();
+        self.workspaces.clear();
     }
 
     pub fn push(&mut self, accesses: &[Access<'_>], launch: &Launch<'_>) -> Result<()> {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use smallvec::SmallVec;
 
 use super::signature::{Given, RustType};
-use super::{Arch, Kernel, Scratch};
+use super::{Arch, Kernel, Scratch, Workspace};
 use crate::backend::Launch;
 use crate::stream::Access;
 use crate::texture::TextureArg;
@@ -122,6 +122,11 @@ impl<'a> Arg<'a> {
         Self(Kind::Pointer(scratch.write()))
     }
 
+    /// Zeros that the kernel may change and must restore, as a pointer to their start.
+    pub fn workspace(workspace: &'a Workspace) -> Self {
+        Self(Kind::Pointer(workspace.write()))
+    }
+
     /// A buffer that the kernel only reads, as a pointer to its start.
     pub fn read_buffer<T: Pod>(buffer: &'a Buffer<T>) -> Self {
         Self(Kind::Pointer(buffer.read()))
@@ -178,7 +183,8 @@ impl Stream {
     ///
     /// # Safety
     /// `args` match the kernel's parameters in number and type. The kernel is free of races, touches no
-    /// global memory outside its views, buffers and scratch, and writes none that is given only to read.
+    /// global memory outside its views, buffers, scratch and workspace, and writes none that is given only to
+    /// read. It leaves a workspace zero.
     pub unsafe fn launch(&self, kernel: &Kernel, shape: LaunchShape, args: &[Arg<'_>]) -> Result<()> {
         self.device().check_owns("kernel", &kernel.backend)?;
         shape.check(self.device().info().arch)?;

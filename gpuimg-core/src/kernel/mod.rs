@@ -34,6 +34,7 @@ mod source;
 mod table;
 pub(crate) mod text;
 mod user;
+mod workspace;
 
 use std::fmt;
 use std::hash::Hash;
@@ -54,6 +55,7 @@ pub(crate) use self::source::is_in_prelude;
 pub use self::table::Table;
 pub(crate) use self::table::Tables;
 pub use self::user::UserKernel;
+pub use self::workspace::Workspace;
 use crate::Result;
 use crate::backend::{Backend, RawKernel};
 

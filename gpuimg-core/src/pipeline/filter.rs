@@ -28,7 +28,8 @@ pub unsafe trait Filter: Debug + Send + Sync {
     /// stages unless [`Filter::fuses`] accepts it.
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()>;
 
-    /// Whether `launch` does nothing but launch kernels on its views, on [tables](Stream::table) and on
+    /// Whether `launch` does nothing but launch kernels on its views, on [tables](Stream::table), on the
+    /// [workspace](Stream::workspace) and on
     /// [`Scratch`](crate::kernel::Scratch) that it drops before it returns. Only then can a pipeline replay as a
     /// graph: `launch` is given a stream that collects the launches, and they may be thrown away.
     fn only_launches(&self) -> bool {

@@ -15,7 +15,7 @@ pub(crate) use self::submit::{Access, Fencing};
 pub(crate) use self::timeline::{Fence, Timeline};
 use crate::backend::{RawStream, Space};
 use crate::graph::Recording;
-use crate::kernel::Tables;
+use crate::kernel::{Tables, Workspace};
 use crate::memory::Memory;
 use crate::{Device, Result};
 
@@ -30,6 +30,7 @@ pub struct Stream {
     /// Where launches go instead, while a graph is recorded.
     pub(crate) recording: Option<Arc<Mutex<Recording>>>,
     pub(crate) tables: Arc<Tables>,
+    pub(crate) workspace: Arc<Mutex<Option<Workspace>>>,
 }
 
 impl Stream {
@@ -39,7 +40,7 @@ impl Stream {
 
     fn over(device: &Device, raw: RawStream, is_foreign: bool) -> Self {
         let timeline = Timeline::new(device.backend().clone(), raw, is_foreign);
-        Self { device: device.clone(), timeline, recording: None, tables: Arc::default() }
+        Self { device: device.clone(), timeline, recording: None, tables: Arc::default(), workspace: Arc::default() }
     }
 
     /// The same stream. With a recording it queues nothing: it collects its launches, and refuses other work.
@@ -49,6 +50,7 @@ impl Stream {
             timeline: self.timeline.clone(),
             recording: recording.cloned(),
             tables: self.tables.clone(),
+            workspace: self.workspace.clone(),
         }
     }
 
