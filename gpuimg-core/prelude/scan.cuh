@@ -29,9 +29,9 @@ GPUIMG_WARP_REDUCTION(warp_min, __reduce_min_sync, min(a, b))
 GPUIMG_WARP_REDUCTION(warp_max, __reduce_max_sync, max(a, b))
 
 // The sum of `value` over the lanes up to and including this one.
-GPUIMG_FN u32 warp_inclusive_sum(u32 value) {
+template <class T> GPUIMG_FN T warp_inclusive_sum(T value) {
     GPUIMG_FOR(step, 5) {
-        const u32 earlier = __shfl_up_sync(ALL_LANES, value, 1 << step);
+        const T earlier = __shfl_up_sync(ALL_LANES, value, 1 << step);
         if (lane_index() >= 1 << step) value += earlier;
     }
     return value;

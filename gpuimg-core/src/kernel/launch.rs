@@ -169,8 +169,8 @@ impl<'a> Arg<'a> {
         Self(Kind::Value(bytes, RustType::of::<&[u8]>()))
     }
 
-    /// An empty `gpuimg::Plane`.
-    pub(crate) fn no_view() -> Self {
+    /// An empty `gpuimg::Plane`, for a view that a kernel can do without.
+    pub fn no_view() -> Self {
         Self::bytes(&[0; size_of::<Plane>()])
     }
 }

@@ -45,6 +45,7 @@ pub unsafe trait Filter: Debug + Send + Sync {
 pub struct Fusion {
     /// The source's format, the filter's input and output, and the destination's.
     formats: [Format; 4],
+    has_loader_stages: bool,
     has_sink_stages: bool,
     linked: Option<Linked>,
     parameters: Vec<u8>,
@@ -55,6 +56,7 @@ impl Fusion {
     pub fn none(input: Format, output: Format) -> Self {
         Self {
             formats: [input, input, output, output],
+            has_loader_stages: false,
             has_sink_stages: false,
             linked: None,
             parameters: Vec::new(),
@@ -67,10 +69,16 @@ impl Fusion {
         let linked = (!before.is_empty() || !after.is_empty()).then_some(linked);
         Self {
             formats: [source, end(source, before), output, end(output, after)],
+            has_loader_stages: !before.is_empty(),
             has_sink_stages: !after.is_empty(),
             linked,
             parameters,
         }
+    }
+
+    /// Whether any stage runs before the filter.
+    pub fn has_loader_stages(&self) -> bool {
+        self.has_loader_stages
     }
 
     pub(super) fn has_sink_stages(&self) -> bool {
