@@ -7,6 +7,7 @@ mod devices;
 mod files;
 mod report;
 mod run;
+mod stats;
 mod video;
 
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ struct Cli {
 enum Command {
     /// Apply steps to an image or a video; with no step, convert it
     Run(run::Args),
+    /// Print the sum, mean, standard deviation, minimum and maximum of each channel of an image
+    Stats(stats::Args),
     /// List the devices, and what each needs to run kernels
     Devices,
 }
@@ -44,6 +47,7 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
     files::clean_up_on_signals()?;
     match cli.command {
         Command::Run(args) => run::run(&args, cli.device),
+        Command::Stats(args) => stats::print(&args, cli.device),
         Command::Devices => devices::list(cli.device),
     }
 }

@@ -18,6 +18,7 @@ mod color;
 mod kernel_step;
 mod linear;
 mod median;
+mod stats;
 mod stencil;
 mod step;
 mod window;
@@ -26,6 +27,7 @@ pub use crate::color::*;
 pub use crate::linear::{Axis, Derivative, Gaussian, SeparableFilter, UnsharpMask};
 pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
 pub use crate::stencil::{Bilateral, Canny, Filter2d, Laplacian, Norm};
+pub use crate::stats::*;
 pub use crate::step::{Chain, Destination, Step, StepHelp, VideoOptions};
 pub use crate::window::Window;
 

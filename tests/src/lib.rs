@@ -7,5 +7,6 @@ mod raster;
 pub mod real;
 pub mod reference;
 pub mod stencil;
+pub mod stats;
 
 pub use raster::{Pattern, Raster};

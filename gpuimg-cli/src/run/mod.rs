@@ -13,7 +13,8 @@ use gpuimg_core::{Color, Device, Frame, Selector, Spec};
 use gpuimg_filters::{Chain, Destination, VideoOptions};
 
 pub use self::args::Args;
-use self::source::{Source, cannot_read};
+use self::source::Source;
+pub use self::source::{cannot_read, open_stream};
 use self::video_output::VideoOutput;
 use crate::files::{Metadata, Output, Picture};
 use crate::report::{Usage, ensure_usage, say};

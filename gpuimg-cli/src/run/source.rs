@@ -53,9 +53,9 @@ pub fn cannot_read(path: &Path) -> String {
 }
 
 /// With its length, unless it is a pipe.
-fn open_stream(path: &Path) -> Result<(Box<dyn BufRead>, Option<u64>)> {
+pub fn open_stream(path: &Path) -> Result<(Box<dyn BufRead>, Option<u64>)> {
     if path == PIPE {
-        ensure_usage!(!io::stdin().is_terminal(), "it is a terminal: pipe a video in, or name a file");
+        ensure_usage!(!io::stdin().is_terminal(), "it is a terminal: pipe the input in, or name a file");
         return Ok((Box::new(io::stdin().lock()), None));
     }
     let file = File::open(path)?;

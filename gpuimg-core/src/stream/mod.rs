@@ -40,7 +40,13 @@ impl Stream {
 
     fn over(device: &Device, raw: RawStream, is_foreign: bool) -> Self {
         let timeline = Timeline::new(device.backend().clone(), raw, is_foreign);
-        Self { device: device.clone(), timeline, recording: None, tables: Arc::default(), workspace: Arc::default() }
+        Self {
+            device: device.clone(),
+            timeline,
+            recording: None,
+            tables: Arc::default(),
+            workspace: Arc::default(),
+        }
     }
 
     /// The same stream. With a recording it queues nothing: it collects its launches, and refuses other work.

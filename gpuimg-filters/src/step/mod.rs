@@ -34,6 +34,9 @@ const STEPS: &[StepKind] = &[
     // Resizing
     // Warps and moves
     // Statistics
+    crate::stats::EQUALIZE_STEP,
+    crate::stats::CLAHE_STEP,
+    crate::stats::THRESHOLD_STEP,
     // Arithmetic
     // Colour
     crate::color::COLOR_STEP,

@@ -28,6 +28,9 @@ const FAMILIES: &[(&str, &str)] = &[
     // Resizing
     // Warps and moves
     // Statistics
+    ("equalize", "u8x3"),
+    ("clahe", "u16x1"),
+    ("threshold:1", "f32x1"),
     // Arithmetic
     // Ranks and colour
     ("median:3", "u8x1"),

@@ -21,6 +21,7 @@ mod linear;
 mod median;
 mod pool;
 mod stencil;
+mod stats;
 mod streams;
 mod support;
 mod transfers;
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
         linear::trials(),
         stencil::trials(),
         user::trials(),
+        stats::trials(),
         frames::trials(),
         bundles::trials(),
         color::trials(),

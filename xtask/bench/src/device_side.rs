@@ -26,12 +26,17 @@ impl<'a> DeviceSide<'a> {
     /// Makes the pictures and compiles the kernels, in parallel, so that neither disturbs a measurement.
     pub fn prepare(bench: &'a Bench, cases: &[Case]) -> Result<Self> {
         let (args, stream) = (&bench.args, &bench.stream);
-        let cases = Vec::from_iter(cases.iter().filter(|case| matches!(case.op.method, Method::Device(_))));
+        let cases = Vec::from_iter(
+            cases.iter().filter(|case| matches!(case.op.method, Method::Device(_) | Method::Statistic(_))),
+        );
         let formats: HashSet<Format> = cases.iter().map(|case| case.format).collect();
         let pictures = formats.into_par_iter().map(|format| Ok((format, picture::make(args, format)?)));
         let pictures = pictures.collect::<Result<_>>()?;
         cases.par_iter().with_max_len(1).try_for_each(|case| {
-            let run = || run_once(work(case)?.as_ref(), stream, case.format);
+            let run = || match case.op.method {
+                Method::Statistic(build) => build(case)?.run_once(stream, case.format),
+                _ => run_once(work(case)?.as_ref(), stream, case.format),
+            };
             run().with_context(|| format!("cannot run {case}"))
         })?;
         Ok(Self { bench, pictures })
@@ -39,6 +44,9 @@ impl<'a> DeviceSide<'a> {
 
     /// Fails if the output is wrong.
     pub fn measure(&self, case: &Case) -> Result<Row> {
+        if let Method::Statistic(build) = case.op.method {
+            return build(case)?.measure(self.bench, case, &self.pictures[&case.format]);
+        }
         let (work, stream) = (work(case)?, &self.bench.stream);
         let picture = self.picture(work.as_ref(), case.format)?;
         let (us, output) = self.time(work.as_ref(), &picture, |src, dst| work.run(stream, src, dst))?;
@@ -49,6 +57,9 @@ impl<'a> DeviceSide<'a> {
 
     /// NPP's microseconds, and whether its output is right.
     pub fn measure_npp(&self, case: &Case, npp: &Npp<'_>) -> Result<(f64, bool)> {
+        if let Method::Statistic(build) = case.op.method {
+            return build(case)?.measure_npp(self.bench, npp, &self.pictures[&case.format]);
+        }
         let work = work(case)?;
         let picture = self.picture(work.as_ref(), case.format)?;
         let (us, output) = self.time(work.as_ref(), &picture, work.npp(npp, picture.layout)?)?;
@@ -94,7 +105,10 @@ pub fn run_once(work: &dyn Work, stream: &Stream, format: Format) -> Result<()> 
 }
 
 pub fn has_npp(case: &Case) -> bool {
-    work(case).is_ok_and(|work| work.has_npp())
+    match case.op.method {
+        Method::Statistic(build) => build(case).is_ok_and(|measurement| measurement.has_npp()),
+        _ => work(case).is_ok_and(|work| work.has_npp()),
+    }
 }
 
 fn work(case: &Case) -> Result<Box<dyn Work>> {

@@ -14,6 +14,7 @@ mod picture;
 mod pipelines;
 mod record;
 mod report;
+mod statistics;
 mod timing;
 
 use std::path::Path;
@@ -67,7 +68,7 @@ fn run(args: Args) -> Result<()> {
     let mut measured = Vec::new();
     for case in &cases {
         let row = match case.op.method {
-            Method::Device(_) => device_side.measure(case),
+            Method::Device(_) | Method::Statistic(_) => device_side.measure(case),
             Method::Pipeline(chain) => pipelines::measure(&bench, case, chain(case.format)),
             Method::Host(measure) => measure(&bench, case),
         };

@@ -3,6 +3,7 @@
 mod linear;
 mod median;
 mod stencil;
+mod stats;
 mod user;
 
 use std::fmt;
@@ -22,6 +23,7 @@ use crate::host_side::{first_use, frames, launch};
 use crate::npp::Npp;
 use crate::pipelines::{self, Chain};
 use crate::record::Row;
+use crate::statistics::Measurement;
 
 const GRAY: &[&str] = &["u8x1", "u16x1", "f32x1"];
 const USER: &[&str] = &["u8x1", "u8x3", "u8x4", "f32x1"];
@@ -41,6 +43,7 @@ pub fn all() -> impl Iterator<Item = &'static Op> {
         // Resizing
         // Warps, moves and arithmetic
         // Statistics
+        stats::OPS,
     ];
     families.into_iter().flatten()
 }
@@ -160,6 +163,8 @@ pub enum Method {
     Device(fn(&Case) -> Result<Box<dyn Work>>),
     /// The same, for a pipeline on frames.
     Pipeline(fn(Format) -> Chain),
+    /// The same, for numbers that are measured from an image.
+    Statistic(fn(&Case) -> Result<Box<dyn Measurement>>),
     /// By the host's clock.
     Host(fn(&Bench, &Case) -> Result<Row>),
 }
@@ -244,7 +249,7 @@ impl fmt::Display for Case {
 pub fn select(args: &Args) -> Vec<Case> {
     let changes_nothing = args.is_standard() && args.pixel.is_empty() && args.window.is_empty();
     let is_wanted = |op: &&Op| match args.op.is_empty() {
-        true => changes_nothing || matches!(op.method, Method::Device(_) | Method::Pipeline(_)),
+        true => changes_nothing || !matches!(op.method, Method::Host(_)),
         false => args.op.iter().any(|name| name == op.name),
     };
     let mut cases = Vec::new();

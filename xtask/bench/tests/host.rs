@@ -8,6 +8,7 @@ fn every_kind_of_row_runs_and_an_odd_run_is_not_recorded() {
     let ops = [
         "median",
         "median-wavelet",
+        "mean",
         "launch",
         "upload-pinned",
         "download-pageable",
