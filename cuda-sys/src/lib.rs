@@ -22,6 +22,7 @@
 pub mod driver;
 mod error;
 pub mod graph;
+pub mod launch;
 pub mod library;
 pub mod nvrtc;
 pub mod runtime;

@@ -66,6 +66,20 @@ GPUIMG_FN void prefetch(const void* at) {
 #endif
 }
 
+// Lets a kernel that follows by Stream::launch_early start, once every block has called this or ended.
+GPUIMG_FN void let_next_kernel_start() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// In a kernel from Stream::launch_early, waits for the one before to end. Otherwise it does nothing.
+GPUIMG_FN void wait_for_earlier_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
 // This block's row in a launch shaped by LaunchShape::tiles.
 GPUIMG_FN int tile_row() { return blockIdx.z * gridDim.y + blockIdx.y; }
 

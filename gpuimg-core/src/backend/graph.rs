@@ -68,6 +68,7 @@ impl Command {
             shape: self.shape,
             parameters: &parameters,
             grants: &self.grants,
+            is_early: false,
         })
     }
 }

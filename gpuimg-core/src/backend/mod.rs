@@ -56,6 +56,8 @@ pub(crate) struct Launch<'a> {
     pub shape: LaunchShape,
     pub parameters: &'a [&'a [u8]],
     pub grants: &'a [Grant],
+    /// Whether it may overlap the kernel before. A backend is free to ignore this.
+    pub is_early: bool,
 }
 
 /// Every handle passed in must come from the same backend and not yet be destroyed.

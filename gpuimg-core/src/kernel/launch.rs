@@ -186,6 +186,28 @@ impl Stream {
     /// global memory outside its views, buffers, scratch and workspace, and writes none that is given only to
     /// read. It leaves a workspace zero.
     pub unsafe fn launch(&self, kernel: &Kernel, shape: LaunchShape, args: &[Arg<'_>]) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe { self.queue_kernel(kernel, shape, args, false) }
+    }
+
+    /// As [`Stream::launch`], for a later kernel of one call. From Hopper on, outside a graph, it may start before
+    /// the kernel ahead of it has ended: as soon as that calls `gpuimg::let_next_kernel_start()`.
+    ///
+    /// # Safety
+    /// As [`Stream::launch`]. Every thread calls `gpuimg::wait_for_earlier_kernel()`. Until then it writes no
+    /// global memory, and reads only views that a plain launch has read since they were last written.
+    pub unsafe fn launch_early(&self, kernel: &Kernel, shape: LaunchShape, args: &[Arg<'_>]) -> Result<()> {
+        // SAFETY: the caller's contract. Kernels for older architectures do not wait, so they are never early.
+        unsafe { self.queue_kernel(kernel, shape, args, self.device().info().arch >= Arch::HOPPER) }
+    }
+
+    unsafe fn queue_kernel(
+        &self,
+        kernel: &Kernel,
+        shape: LaunchShape,
+        args: &[Arg<'_>],
+        is_early: bool,
+    ) -> Result<()> {
         self.device().check_owns("kernel", &kernel.backend)?;
         shape.check(self.device().info().arch)?;
         let mut parameters: SmallVec<[&[u8]; 16]> = SmallVec::new();
@@ -208,7 +230,7 @@ impl Stream {
             }
         }
         let grants: SmallVec<[_; 8]> = accesses.iter().map(|access| access.grant).collect();
-        let launch = Launch { kernel: kernel.raw, shape, parameters: &parameters, grants: &grants };
+        let launch = Launch { kernel: kernel.raw, shape, parameters: &parameters, grants: &grants, is_early };
         // SAFETY: the caller vouches for the kernel.
         unsafe { self.submit_launch(&accesses, &launch) }
     }

@@ -13,12 +13,13 @@ use super::declarations::Declarations;
 pub type Module<'a> = (&'a str, &'a str, &'a [Binding]);
 
 const CRATE_ROOT: &str = include_str!("../../../cuda-sys/src/lib.rs");
-const MODULES: [Module; 5] = [
+const MODULES: [Module; 6] = [
     ("driver", include_str!("../../../cuda-sys/src/driver.rs"), Driver::BINDINGS),
     ("runtime", include_str!("../../../cuda-sys/src/runtime.rs"), Runtime::BINDINGS),
     ("nvrtc", include_str!("../../../cuda-sys/src/nvrtc.rs"), Nvrtc::BINDINGS),
     ("texture", include_str!("../../../cuda-sys/src/texture.rs"), &[]),
     ("graph", include_str!("../../../cuda-sys/src/graph.rs"), &[]),
+    ("launch", include_str!("../../../cuda-sys/src/launch.rs"), &[]),
 ];
 const MODULES_WITHOUT_BINDINGS: [&str; 3] = ["error", "library", "table"];
 

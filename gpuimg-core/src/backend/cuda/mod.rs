@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use cuda_sys::driver::*;
+use cuda_sys::launch::*;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
@@ -330,6 +331,26 @@ impl Backend for Cuda {
         let (function, shape) = (launch.kernel.0 as CUfunction, launch.shape);
         let ([gx, gy, gz], [bx, by, bz], shared) = (shape.grid, shape.block, shape.shared_bytes);
         let parameters = parameters.as_mut_ptr();
+        if launch.is_early {
+            let mut value = CUlaunchAttributeValue { pad: [0; 64] };
+            value.programmaticStreamSerializationAllowed = 1;
+            let id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+            let mut attribute = CUlaunchAttribute { id, pad: [0; 4], value };
+            let config = CUlaunchConfig {
+                gridDimX: gx,
+                gridDimY: gy,
+                gridDimZ: gz,
+                blockDimX: bx,
+                blockDimY: by,
+                blockDimZ: bz,
+                sharedMemBytes: shared,
+                hStream: stream.cuda(),
+                attrs: &mut attribute,
+                numAttrs: 1,
+            };
+            // SAFETY: the caller's contract. The driver copies the configuration and the parameters.
+            return unsafe { call!(self, cuLaunchKernelEx(&config, function, parameters, null_mut())) };
+        }
         // SAFETY: the caller's contract. The driver copies the parameters before it returns.
         unsafe {
             call!(
