@@ -26,8 +26,8 @@ mod window;
 pub use crate::color::*;
 pub use crate::linear::{Axis, Derivative, Gaussian, SeparableFilter, UnsharpMask};
 pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
-pub use crate::stencil::{Bilateral, Canny, Filter2d, Laplacian, Norm};
 pub use crate::stats::*;
+pub use crate::stencil::{Bilateral, Canny, Filter2d, Laplacian, Norm};
 pub use crate::step::{Chain, Destination, Step, StepHelp, VideoOptions};
 pub use crate::window::Window;
 

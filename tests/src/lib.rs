@@ -6,7 +6,7 @@ pub mod linear;
 mod raster;
 pub mod real;
 pub mod reference;
-pub mod stencil;
 pub mod stats;
+pub mod stencil;
 
 pub use raster::{Pattern, Raster};

@@ -21,10 +21,10 @@ const CUTS_TRIED: usize = 8;
 pub(super) struct Pieces {
     tile: [u32; 2],
     piece: [u32; 2],
-    tile_columns: u32,
-    across: u32,
-    down: u32,
+    across: u16,
+    down: u16,
     inverse_across: u32,
+    tile_columns: u32,
 }
 
 /// Tiles of one size, from the image's top left. They may reach past it.
@@ -82,8 +82,8 @@ impl Tiling {
                 tile: [width as u32, height as u32],
                 piece: piece.map(|side| side as u32),
                 tile_columns: self.columns as u32,
-                across: across as u32,
-                down: down as u32,
+                across: across as u16,
+                down: down as u16,
                 inverse_across: inverse_across as u32,
             };
             (runs.div_ceil(across) * piece[1].div_ceil(down), pieces)

@@ -20,15 +20,16 @@ struct Region {
 // An image cut into tiles, and each tile into a piece for each block along y and z of the grid.
 struct Pieces {
     int tile_width, tile_height, piece_width, piece_height;
+    u16 across, down;    // the runs that a block takes at once
+    u32 inverse_across;  // in units of 2^-20
     u32 tile_columns;
-    u32 across, down, inverse_across;  // the runs that a block takes at once; the inverse is in units of 2^-20
 
     static GPUIMG_FN u32 in_tile() { return gridDim.y * gridDim.z; }
     static GPUIMG_FN u32 index() { return blockIdx.z * gridDim.y + blockIdx.y; }
 
     // Tiles and pieces may reach past the image.
     GPUIMG_FN Region tile(u32 index) const {
-        if (index == 0) return {0, 0, tile_width, tile_height};
+        if (__builtin_expect(index == 0, true)) return {0, 0, tile_width, tile_height};
         return {int(index % tile_columns) * tile_width, int(index / tile_columns) * tile_height, tile_width, tile_height};
     }
 
@@ -67,8 +68,8 @@ template <class R> struct Head {
     }
 };
 
-// Calls `prepare()` once the first loads are under way, then `visit(run, x, y)` for this thread's runs R, column by
-// column, and then the same for its LonePixels. A run starts less than its own length to the right of its `x`.
+// Calls `prepare()` once the first loads are under way, and then `visit(pixels, x, y)` for each of this thread's
+// LonePixels and runs R. A run starts less than its own length to the right of its `x`.
 template <class R, int DEPTH, class Prepare, class Visit>
 GPUIMG_FN void walk(const Plane& src, const Pieces& pieces, Region region, Prepare prepare, Visit visit) {
     static_assert(R::ALIGNMENT == 16, "runs are whole vectors");
@@ -87,11 +88,12 @@ GPUIMG_FN void walk(const Plane& src, const Pieces& pieces, Region region, Prepa
     };
     start_column();
     prepare();
-    const int strays = region.width - runs * R::PIXELS;
-    if (strays > 0 && threadIdx.x / 2 < region.height) {
-        prefetch(src.row(region.y + threadIdx.x / 2) + left + threadIdx.x % 2 * (region.width * R::PIXEL_BYTES - 1));
-    }
 
+    const int strays = region.width - runs * R::PIXELS;
+    if (__builtin_expect(strays > 0, false)) for_each_place(strays, region.height, [&](int stray, int row) {
+        const int y = region.y + row, x = region.x + stray + (stray < Head<R>::pixels(src.row(y) + left) ? 0 : runs * R::PIXELS);
+        visit(LonePixel::at(src, x, y), x, y);
+    });
     GPUIMG_NO_UNROLL for (; column < runs; column += pieces.across, start_column()) {
         GPUIMG_NO_UNROLL for (u32 y = top; y < bottom;) GPUIMG_FOR(i, DEPTH) {
             if (y >= bottom) break;
@@ -100,10 +102,6 @@ GPUIMG_FN void walk(const Plane& src, const Pieces& pieces, Region region, Prepa
             y += pieces.down;
         }
     }
-    if (strays > 0) for_each_place(strays, region.height, [&](int stray, int row) {
-        const int y = region.y + row, x = region.x + stray + (stray < Head<R>::pixels(src.row(y) + left) ? 0 : runs * R::PIXELS);
-        visit(LonePixel::at(src, x, y), x, y);
-    });
 }
 
 }  // namespace gpuimg

@@ -2,8 +2,8 @@
 
 mod linear;
 mod median;
-mod stencil;
 mod stats;
+mod stencil;
 mod user;
 
 use std::fmt;

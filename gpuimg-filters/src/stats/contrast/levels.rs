@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use gpuimg_core::kernel::{Arch, Arg, LaunchShape, Scratch, Source, Variant};
 use gpuimg_core::pipeline::{Filter, Fusion, Linked, PipelineBuilder};
-use gpuimg_core::{Alpha, Error, Format, Layout, Result, Sample, Spec, Stream, View, ViewMut};
+use gpuimg_core::{Alpha, Error, Format, Layout, Pixel, Result, Sample, Spec, Stream, View, ViewMut};
 
 use super::Clahe;
 use crate::stats::histogram::Counter;
@@ -86,8 +86,9 @@ impl Levels {
             _ => 4,
         };
         let rows = if pixels * widest <= 16 { 4 } else { 2 };
-        let tables = (blends || format.sample() != Sample::U8).then_some(TablesKernel(format.sample()));
-        (tables, MapKernel { format, blends, pixels, rows, stages: fusion.linked().cloned() })
+        let tables = (blends || format != u8::FORMAT).then_some(TablesKernel(format.sample()));
+        let builds_table = tables.is_none();
+        (tables, MapKernel { format, builds_table, blends, pixels, rows, stages: fusion.linked().cloned() })
     }
 }
 
@@ -132,7 +133,7 @@ unsafe impl Filter for Levels {
         if let Some(tables) = tables {
             let mut entries = Scratch::new(stream, counter.len(tiling) * format.sample().bytes())?;
             let (channels, warps) =
-                (format.channels() as u32, if format.sample() == Sample::U8 { 1 } else { 32 });
+                (format.channels() as u32, if format.sample() == Sample::U8 { 8 } else { 32 });
             let shape = LaunchShape::tiles(tiling.count() * format.channels(), 1, [32, warps]);
             let args = [
                 Arg::scratch(&mut given),
@@ -140,8 +141,9 @@ unsafe impl Filter for Levels {
                 Arg::value(&channels),
                 Arg::scratch(&mut entries),
             ];
-            // SAFETY: these are `tables`' parameters, with a block of `TABLE_WARPS` for each histogram.
-            unsafe { stream.launch(&stream.device().kernel(&tables)?, shape, &args) }?;
+            // SAFETY: these are `tables`' parameters, with a block of `TABLE_WARPS` for each histogram. It
+            // waits before it touches memory.
+            unsafe { stream.launch_early(&stream.device().kernel(&tables)?, shape, &args) }?;
             given = entries;
         }
 
@@ -159,8 +161,9 @@ unsafe impl Filter for Levels {
             Arg::value(&down),
             fusion.argument(),
         ];
-        // SAFETY: these are `map_levels`' parameters. Each table has every level, and tiles are clamped to the grid.
-        unsafe { stream.launch(&stream.device().kernel(&map)?, shape, &args) }
+        // SAFETY: these are `map_levels`' parameters. Each table has every level, and tiles are clamped to the
+        // grid. Before it waits it only reads the source, as the counter did.
+        unsafe { stream.launch_early(&stream.device().kernel(&map)?, shape, &args) }
     }
 
     fn only_launches(&self) -> bool {
@@ -191,6 +194,7 @@ impl Variant for TablesKernel {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct MapKernel {
     format: Format,
+    builds_table: bool,
     blends: bool,
     /// Each thread's columns and rows.
     pixels: usize,
@@ -202,6 +206,8 @@ impl Variant for MapKernel {
     fn source(&self) -> Source {
         with_curves(kernel_source("stats/contrast/map.cu", include_str!("map.cu"), "map_levels", self.format))
             .fused(self.stages.as_ref(), self.format, self.format)
+            .define("BUILDS_TABLE", self.builds_table)
+            .define("RESIDENT_BLOCKS", if self.builds_table && self.stages.is_none() { 5 } else { 1 })
             .define("BLENDS_TILES", self.blends)
             .define("RUN_PIXELS", self.pixels)
             .define("LANE_ROWS", self.rows)

@@ -4,7 +4,9 @@ using namespace gpuimg;
 
 extern "C" __global__ void __launch_bounds__(32 * TABLE_WARPS) tables(const u64* histograms, Curve curve, u32 channels, Sample* tables) {
     const TableBuilder builder = {histograms + u64(blockIdx.x) * LEVELS, tables + u64(blockIdx.x) * LEVELS};
-    const u32 channel = blockIdx.x % channels;
-    if (curve.kind == Curve::CLIP && channel != curve.kept_channel) builder.clip(curve.pixels, curve.limit);
-    else builder.build_global(curve, channel);
+    wait_for_earlier_kernel();
+    if (blockIdx.x % channels == curve.kept_channel) builder.keep();
+    else if (curve.kind == Curve::EQUALIZE) builder.equalize(curve.pixels);
+    else if (curve.kind == Curve::OTSU) builder.split(curve.pixels);
+    else builder.clip(curve.pixels, curve.limit);
 }

@@ -5,9 +5,9 @@ use gpuimg_core::kernel::{Arg, Source, Table, Variant};
 use gpuimg_core::{Format, Result, Sample, Stream, View};
 
 use crate::stats::kernel_source;
-use crate::stats::pieces::{Occupancy, Tiling, pieces_per_tile, shortest_run};
+use crate::stats::pieces::{Tiling, Walk, pieces_per_tile, shortest_run};
 
-const OCCUPANCY: Occupancy = Occupancy { threads: 1024, blocks: 1 };
+const THREADS: usize = 1024;
 const BYTES_AHEAD: usize = 32;
 /// Leaves some of the multiprocessor's memory to its cache.
 const MOST_SHARED_BYTES: usize = 128 << 10;
@@ -74,9 +74,9 @@ impl Counter<'_> {
         let room = stream.device().info().arch.shared_memory().min(MOST_SHARED_BYTES) / size_of::<u32>();
         let windows = self.bins.div_ceil(room / channels);
         let per_window = self.bins.div_ceil(windows);
-        let occupancy =
-            if len > MOST_MERGED_COUNTS { Occupancy { blocks: 0, ..OCCUPANCY } } else { OCCUPANCY };
-        let (pieces, shape) = tiling.cut(self.format, occupancy, windows);
+        let blocks = usize::from(len <= MOST_MERGED_COUNTS);
+        let walk = Walk { run_pixels: shortest_run(self.format), threads: THREADS, blocks };
+        let (pieces, shape) = tiling.cut(self.format, walk, windows);
         // Copies must be cleared and added up, so there are no more of them than the pixels pay for.
         let pixels = tiling.tile_pixels() / pieces_per_tile(&shape);
         let copy_bits = (room / channels / per_window).min(pixels / per_window).clamp(1, 32).ilog2();
@@ -124,6 +124,6 @@ impl Variant for CountingKernel {
                 "RUNS_AHEAD",
                 (BYTES_AHEAD * self.format.sample().bytes().min(2)).div_ceil(pixels * self.format.bytes()),
             )
-            .define("MOST_THREADS", OCCUPANCY.threads)
+            .define("MOST_THREADS", THREADS)
     }
 }

@@ -31,7 +31,7 @@ constexpr int ARRIVAL_SHIFT = 54;
 // Visits the pixels of `piece` that lie outside the image, which is reflected there.
 template <class Visit> GPUIMG_FN void walk_outside(const Plane& src, Region piece, Visit visit) {
     const Region inside = piece.inside(src);
-    if (inside.width == piece.width && inside.height == piece.height) return;
+    if (__builtin_expect(piece.x + piece.width <= src.width && piece.y + piece.height <= src.height, true)) return;
     const Border border = {Border::REFLECT101};
     GPUIMG_NO_UNROLL for (int is_below = 0; is_below < 2; is_below++) {
         const Region part = is_below ? Region{piece.x, piece.y + inside.height, piece.width, piece.height - inside.height}
@@ -50,6 +50,7 @@ extern "C" __global__ void __launch_bounds__(MOST_THREADS) histogram(Plane src, 
     const u32 copies = 1 << bins.copy_bits, bin_bytes = 4 * copies, mine = 4 * (threadIdx.x & (copies - 1));
 
     const auto clear = [&] {
+        let_next_kernel_start();
         for (u32 i = threadIdx.x; 4 * i < CHANNEL_COUNT * per_window * copies; i += blockDim.x) ((uint4*)shared)[i] = make_uint4(0, 0, 0, 0);
         __syncthreads();
     };

@@ -30,7 +30,7 @@ extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS) carry(Total* firs
     __syncthreads();
 
     sum = 0;
-    for (u32 warp = 0; warp < threadIdx.y; warp++) sum += of_warp[warp][threadIdx.x];
+    GPUIMG_FOR(warp, BLOCK_WARPS) if (warp < threadIdx.y) sum += of_warp[warp][threadIdx.x];
     for (u32 y = top; y < bottom; y += BATCH) {
         if (share > BATCH) load(y);
         GPUIMG_FOR(i, BATCH) if (y + i < bottom) *at(y + i) = sum, sum += values[i];

@@ -4,10 +4,11 @@ use gpuimg_core::kernel::{Arg, Source, Variant};
 use gpuimg_core::{Format, Result, Sample, Stream, View};
 
 use crate::stats::kernel_source;
-use crate::stats::pieces::{Occupancy, Tiling, pieces_per_tile, shortest_run};
+use crate::stats::pieces::{Tiling, Walk, pieces_per_tile, shortest_run};
 
 /// What each thread keeps in flight, which covers the latency of memory.
-const BYTES_AHEAD: usize = 64;
+const BYTES_AHEAD: usize = 96;
+const THREADS: usize = 512;
 
 /// Named as in device code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,7 +37,8 @@ impl Reduction {
         averages: bool,
         dst: Arg<'_>,
     ) -> Result<()> {
-        let (pieces, shape) = tiling.cut(self.format, self.occupancy(), 1);
+        let walk = Walk { run_pixels: self.run_pixels(), threads: THREADS, blocks: 1 };
+        let (pieces, shape) = tiling.cut(self.format, walk, 1);
         let words = match pieces_per_tile(&shape) {
             1 => 0,
             slots => tiling.count() * (1 + slots * self.slot_words()),
@@ -59,19 +61,14 @@ impl Reduction {
                 Accumulator::Sums => 1,
                 Accumulator::SumsAndSquares if self.has_floats() => 5,
                 Accumulator::SumsAndSquares => 3,
-                Accumulator::Extremes => 4,
+                Accumulator::Extremes => 2,
             }
-    }
-
-    /// Half as many threads where each needs many registers.
-    fn occupancy(&self) -> Occupancy {
-        Occupancy { threads: 512, blocks: if self.slot_words() > 8 { 1 } else { 2 } }
     }
 
     /// Extremes cost something for each run, so theirs are longer.
     fn run_pixels(&self) -> usize {
         match self.accumulator {
-            Accumulator::Extremes => 16 / self.format.sample().bytes(),
+            Accumulator::Extremes => shortest_run(self.format).max(8 / self.format.sample().bytes()),
             _ => shortest_run(self.format),
         }
     }
@@ -79,8 +76,7 @@ impl Reduction {
 
 impl Variant for Reduction {
     fn source(&self) -> Source {
-        let Occupancy { threads, blocks } = self.occupancy();
-        let runs_ahead = (2 * BYTES_AHEAD / blocks).div_ceil(self.run_pixels() * self.format.bytes());
+        let runs_ahead = BYTES_AHEAD.div_ceil(self.run_pixels() * self.format.bytes());
         kernel_source("stats/reduce/kernel.cu", include_str!("kernel.cu"), "reduce", self.format)
             .header("stats/reduce/finishing.cuh", include_str!("finishing.cuh"))
             .header("stats/reduce/sums.cuh", include_str!("sums.cuh"))
@@ -89,7 +85,6 @@ impl Variant for Reduction {
             .define("SLOT_WORDS", self.slot_words())
             .define("RUN_PIXELS", self.run_pixels())
             .define("RUNS_AHEAD", runs_ahead)
-            .define("MOST_THREADS", threads)
-            .define("RESIDENT_BLOCKS", blocks)
+            .define("MOST_THREADS", THREADS)
     }
 }

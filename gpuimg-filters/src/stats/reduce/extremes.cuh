@@ -13,15 +13,25 @@ struct Extreme {
     u32 x, y;
 };
 
-// Even parts are a channel's minimum, and odd ones its maximum. The pixel is among the 32 from (x, y).
+// A place as one word that keeps row order. Only in the largest images must it drop the column's low bits.
+struct Places {
+    int column_bits, dropped_bits;
+
+    GPUIMG_FN explicit Places(const Plane& src) : column_bits(min(32 - __clz(src.width), __clz(src.height))), dropped_bits(32 - __clz(src.width) - column_bits) {}
+    GPUIMG_FN u32 at(u32 x, u32 y) const { return (y << column_bits) + (x >> dropped_bits); }
+    GPUIMG_FN u32 y(u32 place) const { return place >> column_bits; }
+    GPUIMG_FN u32 x(u32 place) const { return (place - (y(place) << column_bits)) << dropped_bits; }
+};
+
+// Even parts are a channel's minimum, and odd ones its maximum. Its pixel is at `place`, or a little to the right.
 struct alignas(8) Least {
     // Above the key of every number.
     static constexpr u32 NO_KEY = ~0u;
     static constexpr int SPARE_BITS = 32 - 8 * sizeof(Sample);
 
-    u32 y, key, x, unused;
+    u32 place, key;
 
-    static GPUIMG_FN Least none() { return {0, NO_KEY, 0, 0}; }
+    static GPUIMG_FN Least none() { return {0, NO_KEY}; }
 
     // Both zeros are one key.
     static GPUIMG_FN u32 key_of_float(int part, float value) {
@@ -32,22 +42,24 @@ struct alignas(8) Least {
     static GPUIMG_FN u32 key_of_top(int part, u32 word) { return ((part % 2 ? ~word : word) ^ u32(SAMPLE_BIAS) << 16) & ~0u << SPARE_BITS; }
     static GPUIMG_FN u32 key_of(int part, u32 bits) { return HAS_FLOATS ? key_of_float(part, float_of(bits)) : key_of_top(part, bits << SPARE_BITS); }
 
-    // `may_be_left` unless the place is known to be right of all that were offered in its row.
-    GPUIMG_FN void offer(u32 other, u32 at_x, u32 at_y, bool may_be_left) {
-        const u64 offered = u64(other) << 32 | at_y, held = u64(key) << 32 | y;
-        if (offered < held || (may_be_left && offered == held && at_x < x)) key = other, x = at_x, y = at_y;
+    GPUIMG_FN void offer(u32 other, u32 at) {
+        if ((u64(other) << 32 | at) < (u64(key) << 32 | place)) key = other, place = at;
     }
 
     GPUIMG_FN Least over_warp() const {
-        const u32 least = warp_min(key), top = warp_min(key == least ? y : ~0u);
-        return {top, least, warp_min(key == least && y == top ? x : ~0u), 0};
+        const u32 least = warp_min(key);
+        return {warp_min(key == least ? place : ~0u), least};
     }
 
     GPUIMG_FN Extreme finish(int part, const Finishing& with) const {
-        const int column = min(int(x) + lane_index(), with.src.width - 1);
-        const u32 bits = ((const Bits<Sample>*)with.src.row(y))[column * CHANNEL_COUNT + part / 2];
-        const int first = __ffs(__ballot_sync(ALL_LANES, key_of(part, bits) == key)) - 1;
-        return {__shfl_sync(ALL_LANES, number_of(bits), first) + 0.0, x + first, y};
+        const Places places(with.src);
+        const u32 y = places.y(place), last = with.src.width - 1;
+        for (u32 x = places.x(place);; x += 32) {
+            const u32 bits = __ldg((const Bits<Sample>*)with.src.row(y) + min(x + lane_index(), last) * CHANNEL_COUNT + part / 2);
+            // The row's end stops it even if foreign memory has changed meanwhile.
+            const int first = __ffs(__ballot_sync(ALL_LANES, key_of(part, bits) == key || x + lane_index() == last)) - 1;
+            if (first >= 0) return {__shfl_sync(ALL_LANES, number_of(bits), first) + 0.0, x + first, y};
+        }
     }
 };
 
@@ -56,16 +68,16 @@ struct Extremes {
     using Result = Extreme;
     static constexpr int PARTS = 2 * CHANNEL_COUNT;
 
+    Places places;
     Least parts[PARTS];
 
-    GPUIMG_FN Extremes() { GPUIMG_FOR(i, PARTS) parts[i] = Least::none(); }
+    GPUIMG_FN explicit Extremes(const Plane& src) : places(src) { GPUIMG_FOR(i, PARTS) parts[i] = Least::none(); }
     GPUIMG_FN Least part(int i) const { return parts[i]; }
 
-    GPUIMG_FN void add(const LonePixel& pixel, int x, int y) { GPUIMG_FOR(i, PARTS) parts[i].offer(Least::key_of(i, pixel.bits[i / 2]), x, y, true); }
+    GPUIMG_FN void add(const LonePixel& pixel, int x, int y) { GPUIMG_FOR(i, PARTS) parts[i].offer(Least::key_of(i, pixel.bits[i / 2]), places.at(x, y)); }
 
     template <class R> GPUIMG_FN void add(const R& run, int x, int y) {
-        static_assert(R::PIXELS <= 16, "a warp finds the pixel");
-        GPUIMG_FOR(i, PARTS) parts[i].offer(HAS_FLOATS ? least_of_floats(i, run) : least_of_integers(i, run), x, y, false);
+        GPUIMG_FOR(i, PARTS) parts[i].offer(HAS_FLOATS ? least_of_floats(i, run) : least_of_integers(i, run), places.at(x, y));
     }
 
     template <class R> static GPUIMG_FN u32 least_of_floats(int part, const R& run) {

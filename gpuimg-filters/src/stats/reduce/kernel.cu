@@ -61,14 +61,14 @@ template <class Take> GPUIMG_FN void merge_block(const Part (&parts)[PARTS], Tak
 }
 
 // A tile has at most as many pieces as a block has threads.
-extern "C" __global__ void __launch_bounds__(MOST_THREADS, RESIDENT_BLOCKS)
+extern "C" __global__ void __launch_bounds__(MOST_THREADS)
 reduce(Plane src, Pieces pieces, u64* workspace, Accumulator::Result* results, bool averages) {
     __shared__ bool is_last;
     const Region tile = pieces.tile(blockIdx.x);
     const Mailbox mailbox = Mailbox::of_tile(workspace);
 
     u32 ticket = 0;
-    Accumulator accumulator;
+    Accumulator accumulator(src);
     walk<Run<Sample, CHANNEL_COUNT, RUN_PIXELS>, RUNS_AHEAD>(
         src, pieces, pieces.piece(tile).inside(src), [&] { if (threadIdx.x == 0 && Pieces::in_tile() > 1) ticket = mailbox.draw_ticket(); },
         [&](const auto& pixels, int x, int y) { accumulator.add(pixels, x, y); });

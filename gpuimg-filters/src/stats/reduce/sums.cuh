@@ -17,9 +17,6 @@ struct Moments {
     }
 };
 
-// A warp's sum, which must be under 2^54.
-GPUIMG_FN u64 warp_tally(u64 value) { return (u64(warp_sum(u32(value >> 27))) << 27) + warp_sum(u32(value) & 0x7ffffff); }
-
 template <class T> struct Total {
     T sum;
 
@@ -74,6 +71,8 @@ template <bool HAS_SQUARES> struct IntegerSums {
 
     u64 sums[CHANNEL_COUNT] = {}, squares[CHANNEL_COUNT] = {};
 
+    GPUIMG_FN explicit IntegerSums(const Plane&) {}
+
     template <class Pixels> GPUIMG_FN void add(const Pixels& pixels, int, int) {
         GPUIMG_FOR(c, CHANNEL_COUNT) {
             u32 sum = 0;
@@ -109,6 +108,8 @@ template <bool HAS_SQUARES> struct FloatSums {
 
     u32 count = 0;
     double sums[CHANNEL_COUNT] = {}, centres[CHANNEL_COUNT] = {}, offsets[CHANNEL_COUNT] = {}, squares[CHANNEL_COUNT] = {};
+
+    GPUIMG_FN explicit FloatSums(const Plane&) {}
 
     template <class Pixels> GPUIMG_FN void add(const Pixels& pixels, int, int) {
         GPUIMG_FOR(x, Pixels::PIXELS) GPUIMG_FOR(c, CHANNEL_COUNT) {

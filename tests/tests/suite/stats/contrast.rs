@@ -118,8 +118,7 @@ fn a_pipeline_equals_its_steps_and_replays() -> Result<()> {
     let (stream, mut rng) = (Target::Named.stream()?, Rng::with_seed(1));
     let sources = [dull(u8::FORMAT, 400, 200, &mut rng), noise(u8::FORMAT, 400, 200)];
     let builder = Pipeline::builder(sources[0].layout).then(Equalize)?.then(Clahe::new(2.0, 3)?)?;
-    let pipeline =
-        builder.then(Threshold::new(99.0)?)?.then(Convert(Sample::F32))?.build(stream.device());
+    let pipeline = builder.then(Threshold::new(99.0)?)?.then(Convert(Sample::F32))?.build(stream.device());
     let pipeline = pipeline.replay(Replay::Always);
     assert_eq!(pipeline.passes(), 2);
     for source in sources.iter().cycle().take(3) {
