@@ -85,7 +85,11 @@ impl Levels {
             ..=3 => 8,
             _ => 4,
         };
-        let rows = if pixels * widest <= 16 { 4 } else { 2 };
+        let rows = match pixels * widest {
+            ..=16 if blends => 4,
+            ..=16 => 3,
+            _ => 2,
+        };
         let tables = (blends || format != u8::FORMAT).then_some(TablesKernel(format.sample()));
         let builds_table = tables.is_none();
         (tables, MapKernel { format, builds_table, blends, pixels, rows, stages: fusion.linked().cloned() })
@@ -207,7 +211,7 @@ impl Variant for MapKernel {
         with_curves(kernel_source("stats/contrast/map.cu", include_str!("map.cu"), "map_levels", self.format))
             .fused(self.stages.as_ref(), self.format, self.format)
             .define("BUILDS_TABLE", self.builds_table)
-            .define("RESIDENT_BLOCKS", if self.builds_table && self.stages.is_none() { 5 } else { 1 })
+            .define("RESIDENT_BLOCKS", if self.builds_table && self.stages.is_none() { 6 } else { 1 })
             .define("BLENDS_TILES", self.blends)
             .define("RUN_PIXELS", self.pixels)
             .define("LANE_ROWS", self.rows)

@@ -4,7 +4,6 @@
 // up across the tiles, into the sums above and left of each tile. The second pass integrates the tile again and
 // adds them. Nothing is subtracted, so a NaN reaches only the sums that hold it, and the order is always the same.
 #include "gpuimg/load.cuh"
-#include "gpuimg/store.cuh"
 #include "stats/samples.cuh"
 using namespace gpuimg;
 
@@ -74,10 +73,7 @@ GPUIMG_FN Total corner_sum(const Tile& tile, int c) {
 }
 
 GPUIMG_FN void write_integral(const Tile& tile, Total* integral) {
-    using Totals = Run<u32, CHANNEL_COUNT * sizeof(Total) / 4, LANE_PIXELS>;
     const int width = tile.src.width, top = tile.band * BAND, line = (width + 1) * CHANNEL_COUNT;
-    // All but the first row and column.
-    const Plane dst = {(u8*)(integral + line + CHANNEL_COUNT), u32(line * sizeof(Total)), width, tile.src.height};
 
     Total above[CHANNEL_COUNT][LANE_PIXELS], beside_my_row[CHANNEL_COUNT];
     GPUIMG_FOR(c, CHANNEL_COUNT) {
@@ -90,18 +86,32 @@ GPUIMG_FN void write_integral(const Tile& tile, Total* integral) {
         if (tile.strip == 0 && tile.has_row(threadIdx.x)) integral[u64(top + threadIdx.x + 1) * line + c] = 0;
     }
 
+    // The integral's rows are aligned only to a value, so the lanes trade theirs for neighbouring ones to write.
+    // Rows use two stages in turn, which saves a meeting.
+    struct alignas(16) Totals {
+        Total values[LANE_PIXELS][CHANNEL_COUNT];
+    };
+    __shared__ Totals stages[BLOCK_WARPS][2][32];
+    Total* to = integral + u64(top + 1) * line + (tile.strip * STRIP + 1) * CHANNEL_COUNT + threadIdx.x;
+    const int remaining = (width - tile.strip * STRIP) * CHANNEL_COUNT - threadIdx.x;
+
     Subtotal columns[CHANNEL_COUNT][LANE_PIXELS] = {};
     tile.go_down(columns, [&](int row) {
-        Total totals[LANE_PIXELS][CHANNEL_COUNT];
+        Totals totals;
         GPUIMG_FOR(c, CHANNEL_COUNT) {
             Subtotal sums[LANE_PIXELS];
             sum_along(sums, columns[c]);
             const Total beside = __shfl_sync(ALL_LANES, beside_my_row[c], row);
-            GPUIMG_FOR(x, LANE_PIXELS) totals[x][c] = above[c][x] + beside + Total(sums[x]);
+            GPUIMG_FOR(x, LANE_PIXELS) totals.values[x][c] = above[c][x] + beside + Total(sums[x]);
         }
-        Totals runs[1];
-        memcpy(runs, totals, sizeof(totals));
-        store_runs<BLOCK_WARPS, 0>(runs, dst, tile.strip * STRIP, [&](int) { return top + row; });
+        Totals* const stage = stages[threadIdx.y][row & 1];
+        stage[threadIdx.x] = totals;
+        __syncwarp();
+        GPUIMG_FOR(i, Pixels::SAMPLES) {
+            const Total total = ((const Total*)stage)[32 * i + threadIdx.x];
+            if (32 * i < remaining && top + row < tile.src.height) to[32 * i] = total;
+        }
+        to += line;
     });
 }
 
