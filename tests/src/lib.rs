@@ -2,9 +2,11 @@
 
 pub mod color_space;
 pub mod frame;
+pub mod linear;
 mod raster;
 pub mod real;
 pub mod reference;
+pub mod stats;
 pub mod stencil;
 pub mod texels;
 

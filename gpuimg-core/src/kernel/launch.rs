@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use smallvec::SmallVec;
 
 use super::signature::{Given, RustType};
-use super::{Arch, Kernel, Scratch};
+use super::{Arch, Kernel, Scratch, Workspace};
 use crate::backend::Launch;
 use crate::stream::Access;
 use crate::texture::TextureArg;
@@ -122,6 +122,11 @@ impl<'a> Arg<'a> {
         Self(Kind::Pointer(scratch.write()))
     }
 
+    /// Zeros that the kernel may change and must restore, as a pointer to their start.
+    pub fn workspace(workspace: &'a Workspace) -> Self {
+        Self(Kind::Pointer(workspace.write()))
+    }
+
     /// A buffer that the kernel only reads, as a pointer to its start.
     pub fn read_buffer<T: Pod>(buffer: &'a Buffer<T>) -> Self {
         Self(Kind::Pointer(buffer.read()))
@@ -164,8 +169,8 @@ impl<'a> Arg<'a> {
         Self(Kind::Value(bytes, RustType::of::<&[u8]>()))
     }
 
-    /// An empty `gpuimg::Plane`.
-    pub(crate) fn no_view() -> Self {
+    /// An empty `gpuimg::Plane`, for a view that a kernel can do without.
+    pub fn no_view() -> Self {
         Self::bytes(&[0; size_of::<Plane>()])
     }
 }
@@ -178,8 +183,31 @@ impl Stream {
     ///
     /// # Safety
     /// `args` match the kernel's parameters in number and type. The kernel is free of races, touches no
-    /// global memory outside its views, buffers and scratch, and writes none that is given only to read.
+    /// global memory outside its views, buffers, scratch and workspace, and writes none that is given only to
+    /// read. It leaves a workspace zero.
     pub unsafe fn launch(&self, kernel: &Kernel, shape: LaunchShape, args: &[Arg<'_>]) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe { self.queue_kernel(kernel, shape, args, false) }
+    }
+
+    /// As [`Stream::launch`], for a later kernel of one call. From Hopper on, outside a graph, it may start before
+    /// the kernel ahead of it has ended: as soon as that calls `gpuimg::let_next_kernel_start()`.
+    ///
+    /// # Safety
+    /// As [`Stream::launch`]. Every thread calls `gpuimg::wait_for_earlier_kernel()`. Until then it writes no
+    /// global memory, and reads only views that a plain launch has read since they were last written.
+    pub unsafe fn launch_early(&self, kernel: &Kernel, shape: LaunchShape, args: &[Arg<'_>]) -> Result<()> {
+        // SAFETY: the caller's contract. Kernels for older architectures do not wait, so they are never early.
+        unsafe { self.queue_kernel(kernel, shape, args, self.device().info().arch >= Arch::HOPPER) }
+    }
+
+    unsafe fn queue_kernel(
+        &self,
+        kernel: &Kernel,
+        shape: LaunchShape,
+        args: &[Arg<'_>],
+        is_early: bool,
+    ) -> Result<()> {
         self.device().check_owns("kernel", &kernel.backend)?;
         shape.check(self.device().info().arch)?;
         let mut parameters: SmallVec<[&[u8]; 16]> = SmallVec::new();
@@ -202,7 +230,7 @@ impl Stream {
             }
         }
         let grants: SmallVec<[_; 8]> = accesses.iter().map(|access| access.grant).collect();
-        let launch = Launch { kernel: kernel.raw, shape, parameters: &parameters, grants: &grants };
+        let launch = Launch { kernel: kernel.raw, shape, parameters: &parameters, grants: &grants, is_early };
         // SAFETY: the caller vouches for the kernel.
         unsafe { self.submit_launch(&accesses, &launch) }
     }

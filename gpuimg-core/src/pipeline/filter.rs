@@ -28,7 +28,8 @@ pub unsafe trait Filter: Debug + Send + Sync {
     /// stages unless [`Filter::fuses`] accepts it.
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()>;
 
-    /// Whether `launch` does nothing but launch kernels on its views, on [tables](Stream::table) and on
+    /// Whether `launch` does nothing but launch kernels on its views, on [tables](Stream::table), on the
+    /// [workspace](Stream::workspace) and on
     /// [`Scratch`](crate::kernel::Scratch) that it drops before it returns. Only then can a pipeline replay as a
     /// graph: `launch` is given a stream that collects the launches, and they may be thrown away.
     fn only_launches(&self) -> bool {
@@ -44,6 +45,7 @@ pub unsafe trait Filter: Debug + Send + Sync {
 pub struct Fusion {
     /// The source's format, the filter's input and output, and the destination's.
     formats: [Format; 4],
+    has_loader_stages: bool,
     has_sink_stages: bool,
     linked: Option<Linked>,
     parameters: Vec<u8>,
@@ -54,6 +56,7 @@ impl Fusion {
     pub fn none(input: Format, output: Format) -> Self {
         Self {
             formats: [input, input, output, output],
+            has_loader_stages: false,
             has_sink_stages: false,
             linked: None,
             parameters: Vec::new(),
@@ -66,10 +69,16 @@ impl Fusion {
         let linked = (!before.is_empty() || !after.is_empty()).then_some(linked);
         Self {
             formats: [source, end(source, before), output, end(output, after)],
+            has_loader_stages: !before.is_empty(),
             has_sink_stages: !after.is_empty(),
             linked,
             parameters,
         }
+    }
+
+    /// Whether any stage runs before the filter.
+    pub fn has_loader_stages(&self) -> bool {
+        self.has_loader_stages
     }
 
     pub(super) fn has_sink_stages(&self) -> bool {
@@ -89,6 +98,12 @@ impl Fusion {
     /// The stages, for the kernel's variant, or `None` if there are none.
     pub fn linked(&self) -> Option<&Linked> {
         self.linked.as_ref()
+    }
+
+    /// Whether the stages' parameters leave room for `bytes` of a kernel's other arguments.
+    pub fn leaves_room_for(&self, bytes: usize) -> bool {
+        const MOST_ARGUMENT_BYTES: usize = 4096;
+        bytes + self.parameters.len() <= MOST_ARGUMENT_BYTES
     }
 
     /// The kernel's `FusedParameters` argument.

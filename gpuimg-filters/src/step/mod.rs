@@ -20,6 +20,11 @@ const STEPS: &[StepKind] = &[
     crate::median::MEDIAN_STEP,
     crate::median::PERCENTILE_STEP,
     // Linear filters
+    crate::linear::step::GAUSSIAN,
+    crate::linear::step::UNSHARP,
+    crate::linear::step::SOBEL,
+    crate::linear::step::SCHARR,
+    crate::linear::step::SEPARABLE,
     // Box and morphology
     // Stencils
     crate::stencil::step::FILTER2D,
@@ -29,6 +34,9 @@ const STEPS: &[StepKind] = &[
     // Resizing
     // Warps and moves
     // Statistics
+    crate::stats::EQUALIZE_STEP,
+    crate::stats::CLAHE_STEP,
+    crate::stats::THRESHOLD_STEP,
     // Arithmetic
     // Colour
     crate::color::COLOR_STEP,

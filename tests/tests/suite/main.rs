@@ -18,8 +18,10 @@ mod frames;
 mod gl;
 mod graphs;
 mod interop;
+mod linear;
 mod median;
 mod pool;
+mod stats;
 mod stencil;
 mod streams;
 mod support;
@@ -35,8 +37,10 @@ fn main() -> ExitCode {
     // The topics with the longest trials come first, so that the threads finish together.
     let topics = [
         median::trials(),
+        linear::trials(),
         stencil::trials(),
         user::trials(),
+        stats::trials(),
         frames::trials(),
         bundles::trials(),
         color::trials(),

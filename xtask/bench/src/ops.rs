@@ -1,6 +1,8 @@
 //! The kinds of row. A new operation is one [`Op`] in its family's list and one [`Work`].
 
+mod linear;
 mod median;
+mod stats;
 mod stencil;
 mod user;
 
@@ -21,6 +23,7 @@ use crate::host_side::{first_use, frames, launch};
 use crate::npp::Npp;
 use crate::pipelines::{self, Chain};
 use crate::record::Row;
+use crate::statistics::Measurement;
 
 const GRAY: &[&str] = &["u8x1", "u16x1", "f32x1"];
 const USER: &[&str] = &["u8x1", "u8x3", "u8x4", "f32x1"];
@@ -34,12 +37,14 @@ pub fn all() -> impl Iterator<Item = &'static Op> {
         OPS,
         crate::gl::OPS,
         // Linear filters
+        linear::OPS,
         // Box and morphology
         // Stencils
         stencil::OPS,
         // Resizing
         // Warps, moves and arithmetic
         // Statistics
+        stats::OPS,
     ];
     families.into_iter().flatten()
 }
@@ -159,6 +164,8 @@ pub enum Method {
     Device(fn(&Case) -> Result<Box<dyn Work>>),
     /// The same, for a pipeline on frames.
     Pipeline(fn(Format) -> Chain),
+    /// The same, for numbers that are measured from an image.
+    Statistic(fn(&Case) -> Result<Box<dyn Measurement>>),
     /// By the host's clock.
     Host(fn(&Bench, &Case) -> Result<Row>),
 }
@@ -243,7 +250,7 @@ impl fmt::Display for Case {
 pub fn select(args: &Args) -> Vec<Case> {
     let changes_nothing = args.is_standard() && args.pixel.is_empty() && args.window.is_empty();
     let is_wanted = |op: &&Op| match args.op.is_empty() {
-        true => changes_nothing || matches!(op.method, Method::Device(_) | Method::Pipeline(_)),
+        true => changes_nothing || !matches!(op.method, Method::Host(_)),
         false => args.op.iter().any(|name| name == op.name),
     };
     let mut cases = Vec::new();
