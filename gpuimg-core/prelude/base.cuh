@@ -80,6 +80,22 @@ GPUIMG_FN void wait_for_earlier_kernel() {
 #endif
 }
 
+// Starts copying 16 aligned bytes from global to shared memory. They are there after wait_for_copies.
+GPUIMG_FN void copy_async(void* to, const void* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" : : "r"(u32(__cvta_generic_to_shared(to))), "l"(__cvta_generic_to_global(from)) : "memory");
+#else
+    *(uint4*)to = *(const uint4*)from;
+#endif
+}
+
+// Waits for this thread's own copies.
+GPUIMG_FN void wait_for_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
 // This block's row in a launch shaped by LaunchShape::tiles.
 GPUIMG_FN int tile_row() { return blockIdx.z * gridDim.y + blockIdx.y; }
 

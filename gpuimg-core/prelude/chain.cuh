@@ -2,7 +2,7 @@
 //
 // A stage is a struct whose fields are its run-time parameters, with the method
 //     template <class In, class Out> GPUIMG_FN void operator()(const In& in, Out& out) const;
-// where In and Out are Pixel types.
+// where In and Out are Pixel types. A binary stage gets a further source's pixel too, between the two.
 #pragma once
 #include "gpuimg/pixel.cuh"
 
@@ -25,7 +25,9 @@ template <class T, int OFFSET, int BYTES> struct Placed {
 };
 
 // ROUNDS unless the stage only ever gives values that Out can hold.
-template <class Stage, class Out, bool ROUNDS> struct Link {};
+template <class Stage, class Out, bool ROUNDS, bool IS_BINARY = false> struct Link {};
+
+template <class... Types> struct List {};
 
 template <class In, class... Links> struct Chain {
     using Input = In;
@@ -35,16 +37,33 @@ template <class In, class... Links> struct Chain {
     template <class All> static GPUIMG_FN In apply(const In& in, const All&) { return in; }
 };
 
-template <class In, class Stage, class Out, bool ROUNDS, class... Later> struct Chain<In, Link<Stage, Out, ROUNDS>, Later...> {
+template <class In, class Stage, class Out, bool ROUNDS, bool IS_BINARY, class... Later> struct Chain<In, Link<Stage, Out, ROUNDS, IS_BINARY>, Later...> {
     using Input = In;
     using Output = typename Chain<Out, Later...>::Output;
     static constexpr bool IS_EMPTY = false;
 
-    template <class All> static GPUIMG_FN Output apply(const In& in, const All& parameters) {
+    // `operands` has a pixel for each binary stage.
+    template <class All, class... Operands> static GPUIMG_FN Output apply(const In& in, const All& parameters, const Operands&... operands) {
+        if constexpr (IS_BINARY) {
+            return combine(in, parameters, operands...);
+        } else {
+            Out out;
+            Stage::in(parameters)(in, out);
+            return pass_on(out, parameters, operands...);
+        }
+    }
+
+private:
+    template <class All, class Other, class... Operands>
+    static GPUIMG_FN Output combine(const In& in, const All& parameters, const Other& other, const Operands&... operands) {
         Out out;
-        Stage::in(parameters)(in, out);
+        Stage::in(parameters)(in, other, out);
+        return pass_on(out, parameters, operands...);
+    }
+
+    template <class All, class... Operands> static GPUIMG_FN Output pass_on(Out& out, const All& parameters, const Operands&... operands) {
         if (ROUNDS) GPUIMG_FOR(c, Out::CHANNELS) out[c] = Units<typename Out::Sample>::round(out[c]);
-        return Chain<Out, Later...>::apply(out, parameters);
+        return Chain<Out, Later...>::apply(out, parameters, operands...);
     }
 };
 

@@ -107,8 +107,6 @@ template <auto FUNCTION, int BYTES> struct PointFunction {
     }
 };
 
-template <class... Types> struct List {};
-
 // The reader for `float4 pixel(Source src, ..., int x, int y, ...)`, whose sources have pixels First and
 // Further. Where HOLDS_PIXEL, the first has the size of the output.
 template <auto FUNCTION, int BYTES, bool HOLDS_PIXEL, bool REPLICATES, class Out, class First, class... Further> struct PixelFunction {

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::{MOST_PLANES, Spec, Storage};
+use super::{MOST_PLANES, Spec};
 use crate::stream::Access;
 use crate::{Error, Frame, Image, Layout, Rect, Result, View, ViewMut};
 
-/// A readable frame: views that are known to fit its [`Spec`]. An image or a view converts to one.
+/// A readable frame: views that are known to fit its [`Spec`]. An image or a view converts to one, and so does a
+/// pair of them, whose second is a [further source](super::Storage::WithSources).
 #[derive(Clone, Copy, Debug)]
 pub struct Planes<'a> {
     spec: Spec,
@@ -28,12 +29,7 @@ impl<'a> Planes<'a> {
     /// [`Error::Invalid`] if a plane is missing or does not fit.
     pub fn new(spec: Spec, views: impl IntoIterator<Item = View<'a>>) -> Result<Self> {
         let views: SmallVec<[View<'a>; MOST_PLANES]> = views.into_iter().collect();
-        let more = if let Storage::WithSources(formats) = spec.storage() {
-            formats
-        } else {
-            [None; MOST_PLANES - 1]
-        };
-        let count = spec.planes().len() + more.iter().flatten().count();
+        let count = spec.planes().len() + spec.sources().count();
         if views.len() != count {
             return Err(Error::Invalid(format!("{spec} takes {count} planes, not {}", views.len())));
         }
@@ -47,8 +43,8 @@ impl<'a> Planes<'a> {
         }
         views[1..]
             .iter()
-            .zip(more.iter().flatten())
-            .try_for_each(|(view, &format)| view.layout().check_format(format))?;
+            .zip(spec.sources())
+            .try_for_each(|(view, format)| view.layout().check_format(format))?;
         Ok(Self::trusted(spec, views))
     }
 
@@ -89,6 +85,15 @@ impl<'a> Planes<'a> {
         Ok(Self { folded: true, ..Self::trusted(spec, [next(first)?, chroma]) })
     }
 
+    /// The same image, with `source` as one more further source.
+    ///
+    /// # Errors
+    /// As [`Spec::with_source`].
+    pub fn with_source<P: 'a>(self, source: impl Into<View<'a, P>>) -> Result<Self> {
+        let source = source.into().into_dynamic();
+        Ok(Self { spec: self.spec.with_source(source.format())?, ..self }.followed_by(&[source]))
+    }
+
     /// What the frame is.
     pub fn spec(&self) -> &Spec {
         &self.spec
@@ -96,6 +101,18 @@ impl<'a> Planes<'a> {
 
     pub(crate) fn views(&self) -> &[View<'a>] {
         &self.views[..self.count]
+    }
+
+    /// The frame itself, and its further sources.
+    pub(crate) fn split_sources(&self) -> (Self, &[View<'a>]) {
+        let count = self.count - self.spec.sources().count();
+        (Self { spec: self.spec.without_sources(), count, ..*self }, &self.views()[count..])
+    }
+
+    /// With more views after its own, for a pass that takes them.
+    pub(crate) fn followed_by(mut self, sources: &[View<'a>]) -> Self {
+        self.views[self.count..][..sources.len()].copy_from_slice(sources);
+        Self { count: self.count + sources.len(), ..self }
     }
 
     pub(crate) fn is_folded(&self) -> bool {
@@ -153,6 +170,18 @@ impl<'a, P> From<View<'a, P>> for Planes<'a> {
 impl<'a, P> From<&'a Image<P>> for Planes<'a> {
     fn from(image: &'a Image<P>) -> Self {
         image.view().into()
+    }
+}
+
+impl<'a, P: 'a, Q: 'a> From<(View<'a, P>, View<'a, Q>)> for Planes<'a> {
+    fn from((image, source): (View<'a, P>, View<'a, Q>)) -> Self {
+        Self::from(image).with_source(source).expect("one image can have a further source")
+    }
+}
+
+impl<'a, P, Q> From<(&'a Image<P>, &'a Image<Q>)> for Planes<'a> {
+    fn from((image, source): (&'a Image<P>, &'a Image<Q>)) -> Self {
+        (image.view(), source.view()).into()
     }
 }
 

@@ -17,7 +17,8 @@ pub enum Storage {
     Planar,
     /// The planes of a YUV format. Stages see each pixel as its three codes, in `f32x3`.
     Yuv(YuvFormat),
-    /// One image, and up to three more of these formats and any size, for a step that gathers from several.
+    /// One image, and up to three more of these formats: the further sources, which steps such as an addition
+    /// take in order. Only a pipeline's input has them.
     WithSources([Option<Format>; MOST_PLANES - 1]),
 }
 
@@ -75,6 +76,37 @@ impl Spec {
     pub fn with_storage(self, storage: Storage) -> Self {
         let format = if matches!(storage, Storage::Yuv(_)) { <[f32; 3]>::FORMAT } else { self.format() };
         Self { storage, ..self.with_format(format) }
+    }
+
+    /// The same image, with one more [further source](Storage::WithSources) of `format`.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless this is one image with at most two so far.
+    pub fn with_source(self, format: Format) -> Result<Self> {
+        if self.without_sources().storage != Storage::Interleaved || self.sources().count() == MOST_PLANES - 1
+        {
+            return Err(Error::Invalid(format!(
+                "{self} cannot have a further source: only an interleaved image can, and {} at most",
+                MOST_PLANES - 1
+            )));
+        }
+        let mut formats = self.sources().chain([format]);
+        Ok(self.with_storage(Storage::WithSources(std::array::from_fn(|_| formats.next()))))
+    }
+
+    pub(crate) fn without_sources(self) -> Self {
+        if let Storage::WithSources(_) = self.storage {
+            self.with_storage(Storage::Interleaved)
+        } else {
+            self
+        }
+    }
+
+    /// The formats of the further sources.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = Format> + use<> {
+        let formats =
+            if let Storage::WithSources(formats) = self.storage { formats } else { Default::default() };
+        formats.into_iter().flatten()
     }
 
     /// The same values, with another meaning.

@@ -101,6 +101,8 @@ enum Kind<'a> {
     View(Plane, Format, Access<'a>),
     Texture(&'a TextureArg, [Access<'a>; 2]),
     Pointer(Access<'a>),
+    /// No parameter: another one holds the pointer.
+    Indirect(Access<'a>),
     Value(&'a [u8], RustType),
 }
 
@@ -160,13 +162,20 @@ impl<'a> Arg<'a> {
                 Given::View { format, writes: access.grant.writes, alignment }
             }
             Kind::Texture(..) => Given::Texture,
-            Kind::Pointer(_) => Given::Scratch,
+            Kind::Pointer(_) | Kind::Indirect(_) => Given::Scratch,
             Kind::Value(_, given) => Given::Value(given),
         }
     }
 
     pub(crate) fn bytes(bytes: &'a [u8]) -> Self {
         Self(Kind::Value(bytes, RustType::of::<&[u8]>()))
+    }
+
+    /// A buffer that the kernel reads through a pointer in another argument, which this writes to `field`.
+    pub(crate) fn read_buffer_through(field: &mut [u8], buffer: &'a Buffer<u8>) -> Self {
+        let access = buffer.read();
+        field[..size_of::<u64>()].copy_from_slice(&access.grant.span.address.to_ne_bytes());
+        Self(Kind::Indirect(access))
     }
 
     /// An empty `gpuimg::Plane`, for a view that a kernel can do without.
@@ -219,6 +228,7 @@ impl Stream {
                     accesses.extend_from_slice(uses);
                 }
                 Kind::Value(bytes, _) => parameters.push(bytes),
+                Kind::Indirect(access) => accesses.push(*access),
                 Kind::Pointer(access) => {
                     parameters.push(bytemuck::bytes_of(&access.grant.span.address));
                     accesses.push(*access);

@@ -24,6 +24,13 @@ impl Table {
     }
 }
 
+/// A table equals only its clones.
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "a table of {} bytes", self.0.len())
@@ -42,7 +49,7 @@ impl Stream {
     /// As [`Buffer::from_slice`].
     pub fn table(&self, table: &Table) -> Result<Arc<Buffer<u8>>> {
         let mut kept = self.tables.0.lock();
-        match kept.iter().position(|(known, _)| Arc::ptr_eq(&known.0, &table.0)) {
+        match kept.iter().position(|(known, _)| known == table) {
             Some(index) => kept[..=index].rotate_right(1),
             None => {
                 let buffer = Buffer::from_slice(&self.recording_into(None), &table.0)?;

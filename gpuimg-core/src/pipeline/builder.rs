@@ -7,7 +7,7 @@ use super::plan::{self, Node};
 use super::{Filter, Operation, Pipeline};
 use crate::graph::{PerStream, Replay};
 use crate::kernel::{Arch, CallCheck, Source};
-use crate::{Device, Error, Layout, Result, Spec, Storage, Upsampling};
+use crate::{Device, Error, Format, Layout, Result, Spec, Storage, Upsampling};
 
 /// A chain of steps, not yet planned. Users call [`then`](Self::then); an [`Operation`] calls the `push` methods.
 #[derive(Clone, Debug)]
@@ -17,11 +17,19 @@ pub struct PipelineBuilder {
     /// Each with what it gives.
     nodes: Vec<(Node, Spec)>,
     checks: Vec<CallCheck>,
+    /// For each further source that a step has taken, the size that it must have, if any.
+    source_sizes: Vec<Option<(usize, usize)>>,
 }
 
 impl PipelineBuilder {
     pub(super) fn new(input: Spec) -> Self {
-        Self { input, upsampling: Upsampling::Bilinear, nodes: Vec::new(), checks: Vec::new() }
+        Self {
+            input,
+            upsampling: Upsampling::Bilinear,
+            nodes: Vec::new(),
+            checks: Vec::new(),
+            source_sizes: Vec::new(),
+        }
     }
 
     /// Adds a step.
@@ -77,45 +85,83 @@ impl PipelineBuilder {
             graphs: PerStream::new(Replay::Auto),
             input: self.input,
             output: self.spec(),
-            passes: plan::passes(arch, self.input, &self.nodes, self.upsampling),
+            passes: plan::passes(arch, self.input.without_sources(), &self.nodes, self.upsampling),
             checks: self.checks.clone(),
+            source_sizes: self.source_sizes.clone(),
         }
     }
 
     /// What the steps so far give.
     pub fn spec(&self) -> Spec {
-        self.nodes.last().map_or(self.input, |&(_, spec)| spec)
+        self.nodes.last().map_or(self.input.without_sources(), |&(_, spec)| spec)
+    }
+
+    /// The formats of the input's [further sources](Storage::WithSources) that no step has taken yet. Steps take
+    /// them in order.
+    pub fn further_sources(&self) -> impl Iterator<Item = Format> + use<> {
+        self.input.sources().skip(self.source_sizes.len())
     }
 
     /// What the steps so far give, as one image: the input of most operations.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if that is YUV, or has further sources.
+    /// [`Error::Invalid`] if that is YUV.
     pub fn pixels(&self) -> Result<Spec> {
         let spec = self.spec();
-        match spec.storage() {
-            Storage::Interleaved | Storage::Planar => Ok(spec.with_storage(Storage::Interleaved)),
-            Storage::Yuv(_) => {
-                Err(Error::Invalid(format!("this step cannot take {spec}: convert it to RGB first")))
-            }
-            Storage::WithSources(_) => Err(Error::Invalid(format!("this step takes one image, not {spec}"))),
+        match spec.yuv_format() {
+            None => Ok(spec.with_storage(Storage::Interleaved)),
+            Some(_) => Err(Error::Invalid(format!("this step cannot take {spec}: convert it to RGB first"))),
         }
     }
 
     /// Adds a point stage. Its results are rounded to `output`'s format.
     pub fn push_stage(&mut self, code: Code, output: Spec) -> Result<()> {
-        self.push(Node::Stage(Stage { code, output: output.format(), rounds: true }), output)
+        self.push(
+            Node::Stage(Stage { code, output: output.format(), rounds: true, sources: Vec::new() }),
+            output,
+        )
     }
 
     /// Adds a point stage that only gives values that `output`'s format can hold, such as a swizzle.
     pub fn push_exact_stage(&mut self, code: Code, output: Spec) -> Result<()> {
-        self.push(Node::Stage(Stage { code, output: output.format(), rounds: false }), output)
+        self.push(
+            Node::Stage(Stage { code, output: output.format(), rounds: false, sources: Vec::new() }),
+            output,
+        )
+    }
+
+    /// Adds a point stage on [`pixels`](Self::pixels) and the next [further source](Self::further_sources), which
+    /// must be of the same size in each run. Its results are rounded to `output`'s format.
+    pub fn push_binary_stage(&mut self, code: Code, output: Spec) -> Result<()> {
+        self.push_relabel(self.pixels()?)?;
+        let sources = self.take_sources(1, Some(output))?;
+        self.push(Node::Stage(Stage { code, output: output.format(), rounds: true, sources }), output)
     }
 
     /// Adds a reader, which makes each pixel of `output` from anywhere in the planes so far, and itself
     /// rounds it to that format. `output` may be of any size. Later point stages fuse with it.
     pub fn push_gather(&mut self, code: Code, output: Spec) -> Result<()> {
-        self.push(Node::Gather(Stage { code, output: output.format(), rounds: false }), output)
+        self.push_gather_taking(code, output, 0, None)
+    }
+
+    /// Adds a reader whose planes are [`pixels`](Self::pixels) and the next `maps` [further
+    /// sources](Self::further_sources), which must be of `output`'s size in each run.
+    pub fn push_gather_with_maps(&mut self, code: Code, output: Spec, maps: usize) -> Result<()> {
+        self.push_gather_taking(code, output, maps, Some(output))
+    }
+
+    pub(super) fn push_gather_taking(
+        &mut self,
+        code: Code,
+        output: Spec,
+        count: usize,
+        size_of: Option<Spec>,
+    ) -> Result<()> {
+        if count > 0 {
+            self.push_relabel(self.pixels()?)?;
+        }
+        let sources = self.take_sources(count, size_of)?;
+        self.push(Node::Gather(Stage { code, output: output.format(), rounds: false, sources }), output)
     }
 
     /// Adds a filter on [`pixels`](Self::pixels).
@@ -133,6 +179,19 @@ impl PipelineBuilder {
     /// Adds a check that must pass before anything runs.
     pub(super) fn push_check(&mut self, check: CallCheck) {
         self.checks.push(check);
+    }
+
+    fn take_sources(&mut self, count: usize, size_of: Option<Spec>) -> Result<Vec<Format>> {
+        let sources = Vec::from_iter(self.further_sources().take(count));
+        if sources.len() < count {
+            return Err(Error::Invalid(format!(
+                "the steps take more images than {}: give a further source for each",
+                self.input
+            )));
+        }
+        self.source_sizes
+            .extend(std::iter::repeat_n(size_of.map(|spec| (spec.width(), spec.height())), count));
+        Ok(sources)
     }
 
     fn push(&mut self, node: Node, output: Spec) -> Result<()> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use crate::Format;
-use crate::kernel::Source;
+use crate::kernel::{Source, Table};
 
 /// Parameters start on this, which suits any device type.
 const ALIGNMENT: usize = 16;
@@ -22,6 +22,8 @@ pub struct Code {
     source: Option<Source>,
     type_name: String,
     parameters: Vec<u8>,
+    /// Each with the offset of its pointer in the parameters.
+    tables: Vec<(usize, Table)>,
     /// Whether it does so much for each pixel that a thread should have few.
     pub(super) is_heavy: bool,
     /// For a user's function, whether it defines names that another's in the same kernel would meet.
@@ -33,21 +35,23 @@ impl Code {
     /// `#pragma once`, and its macros are not defined.
     ///
     /// # Safety
-    /// The code touches no memory but its arguments and, as a reader, the pixels of its planes. It gives
+    /// The code touches no memory but its arguments, its tables and, as a reader, the pixels of its planes. It gives
     /// every channel a value. Its fields are those of [`Code::parameters`], if any.
     pub unsafe fn new(source: Source) -> Self {
-        Self {
-            type_name: source.entry().into(),
-            source: Some(source),
-            parameters: Vec::new(),
-            is_heavy: false,
-            leaks: None,
-        }
+        let type_name = source.entry().into();
+        Self { source: Some(source), ..Self::prelude(type_name) }
     }
 
     /// A struct of the prelude.
     pub(super) fn prelude(type_name: String) -> Self {
-        Self { source: None, type_name, parameters: Vec::new(), is_heavy: false, leaks: None }
+        Self {
+            source: None,
+            type_name,
+            parameters: Vec::new(),
+            tables: Vec::new(),
+            is_heavy: false,
+            leaks: None,
+        }
     }
 
     /// Instantiates the struct, a template, with these arguments.
@@ -65,6 +69,20 @@ impl Code {
         self.parameters.extend(bytemuck::bytes_of(value));
         self
     }
+
+    /// Appends a pointer to `table`'s values, in device memory, to the struct's fields.
+    #[must_use]
+    pub fn table(mut self, table: Table) -> Self {
+        self.parameters.resize(self.parameters.len().next_multiple_of(size_of::<u64>()), 0);
+        self.tables.push((self.parameters.len(), table));
+        self.parameters(&0u64)
+    }
+
+    /// Says that a reader does so much for each pixel that a thread should have few.
+    #[must_use]
+    pub fn heavy(self) -> Self {
+        Self { is_heavy: true, ..self }
+    }
 }
 
 /// The device-side name of a pixel of `format`.
@@ -78,6 +96,15 @@ pub(super) struct Stage {
     pub code: Code,
     pub output: Format,
     pub rounds: bool,
+    /// The further sources that it takes.
+    pub sources: Vec<Format>,
+}
+
+impl Stage {
+    /// Whether it reads memory of its own, which a filter's kernel is not given.
+    pub fn needs_point_pass(&self) -> bool {
+        !self.sources.is_empty() || !self.code.tables.is_empty()
+    }
 }
 
 /// Whether `stages` can be in one kernel, and give there what each gives alone.
@@ -96,6 +123,8 @@ pub(super) struct Linker {
     sources: Vec<Source>,
     declarations: String,
     parameters: Vec<u8>,
+    /// Each with the offset of its pointer in the parameters.
+    pub tables: Vec<(usize, Table)>,
 }
 
 impl Linker {
@@ -114,14 +143,21 @@ impl Linker {
     pub fn chain(&mut self, name: &str, input: Format, stages: &[Stage]) {
         let link = |stage: &Stage| {
             format!(
-                ",\n    Link<{}, {}, {}>",
+                ",\n    Link<{}, {}, {}, {}>",
                 self.place(&stage.code),
                 pixel_type(stage.output),
-                stage.rounds
+                stage.rounds,
+                !stage.sources.is_empty()
             )
         };
         let links: String = stages.iter().map(link).collect();
         self.declarations += &format!("using {name} = Chain<{}{links}>;\n", pixel_type(input));
+    }
+
+    /// Declares `name` as the list of these formats' pixel types.
+    pub fn list(&mut self, name: &str, formats: impl Iterator<Item = Format>) {
+        let pixels = Vec::from_iter(formats.map(pixel_type)).join(", ");
+        self.declarations += &format!("using {name} = List<{pixels}>;\n");
     }
 
     /// The code, and the kernel's `FusedParameters` argument.
@@ -142,6 +178,7 @@ impl Linker {
             code.source.iter().filter(|source| !self.sources.contains(source)).cloned().collect::<Vec<_>>(),
         );
         let offset = self.parameters.len();
+        self.tables.extend(code.tables.iter().map(|(field, table)| (offset + field, table.clone())));
         self.parameters.extend(&code.parameters);
         self.parameters.resize(self.parameters.len().next_multiple_of(ALIGNMENT), 0);
         format!("Placed<::{}, {offset}, {}>", code.type_name, code.parameters.len())

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{Code, Operation, PipelineBuilder, pixel_type};
 use crate::frame::MOST_PLANES;
 use crate::kernel::{CallCheck, Given, RustType, Source, UserCode};
-use crate::{Border, BorderArg, Error, Format, Result, Storage};
+use crate::{Border, BorderArg, Error, Format, Result};
 
 /// Each argument starts on this.
 const ALIGNMENT: usize = 16;
@@ -39,8 +39,8 @@ impl Form {
 ///
 /// `point` fuses with its neighbours in a pipeline, filters too. `pixel` can read anywhere, as `src(x, y)`,
 /// and later point stages fuse with it. It has one `Source` for each plane that comes in, so three for I420,
-/// and each has a `width` and a `height`. It is also called beyond the image's edge, for results that are
-/// dropped.
+/// and for each further source that is left. Each has a `width` and a `height`. It is also called beyond the
+/// image's edge, for results that are dropped.
 ///
 /// Pixels are RGBA with full scale 1.0. One channel reads as `(v, v, v, 1)`, and is written from `x`. Two read
 /// as `(v, v, v, a)`, and are written from `x` and `w`. Integer results are rounded and saturated.
@@ -173,13 +173,12 @@ impl PixelFunction {
     }
 
     fn add_pixel(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        let input = pipeline.spec();
+        let further = Vec::from_iter(pipeline.further_sources());
+        let input = if further.is_empty() { pipeline.spec() } else { pipeline.pixels()? };
         let (width, height) = self.size.unwrap_or((input.width(), input.height()));
         let output = input.with_format(self.format.unwrap_or(input.format())).with_size(width, height)?;
-        let further =
-            if let Storage::WithSources(formats) = input.storage() { formats } else { Default::default() };
         let sources =
-            Vec::from_iter(input.planes().map(|plane| plane.format()).chain(further.into_iter().flatten()));
+            Vec::from_iter(input.planes().map(|plane| plane.format()).chain(further.iter().copied()));
 
         let mut borders = [BorderArg::zeroed(); MOST_PLANES];
         for (border, &format) in borders.iter_mut().zip(&sources) {
@@ -193,7 +192,8 @@ impl PixelFunction {
 
         let position = [Given::Value(RustType::of::<i32>()); 2];
         pipeline.push_check(self.check(sources.iter().map(|_| Given::Source).chain(position)));
-        pipeline.push_gather(self.called_by("gpuimg::PixelFunction", &template, &borders), output)
+        let code = self.called_by("gpuimg::PixelFunction", &template, &borders);
+        pipeline.push_gather_taking(code, output, further.len(), None)
     }
 }
 

@@ -25,7 +25,7 @@ use self::plan::Pass;
 use crate::graph::PerStream;
 pub use crate::graph::Replay;
 use crate::kernel::{Arch, CallCheck};
-use crate::{Error, Frame, Image, Planes, PlanesMut, Result, Spec, Stream};
+use crate::{Error, Frame, Image, Planes, PlanesMut, Result, Spec, Stream, View};
 
 /// A planned chain of steps. Running it allocates nothing: frames between its kernels come from the pool,
 /// or belong to its graph (see [`Replay`]). One pipeline can serve any number of threads and streams.
@@ -38,6 +38,8 @@ pub struct Pipeline {
     /// At least one.
     passes: Vec<Pass>,
     checks: Vec<CallCheck>,
+    /// For each further source that a step takes, the size that it must have, if any.
+    source_sizes: Vec<Option<(usize, usize)>>,
 }
 
 impl Pipeline {
@@ -99,13 +101,38 @@ impl Pipeline {
 
     fn launch_passes(&self, stream: &Stream, src: Planes<'_>, dst: PlanesMut<'_>) -> Result<()> {
         let (last, earlier) = self.passes.split_last().expect("a pipeline has a pass");
+        let (src, mut further) = src.split_sources();
         let mut between: Option<Frame> = None;
         for pass in earlier {
             let mut next = Frame::unwritten(stream, pass.output)?;
-            pass.launch(stream, &between.as_ref().map_or(src, Planes::from), (&mut next).into())?;
+            let taken = further.split_off(..pass.source_count()).unwrap_or_default();
+            pass.launch(
+                stream,
+                &between.as_ref().map_or(src, Planes::from).followed_by(taken),
+                (&mut next).into(),
+            )?;
             between = Some(next);
         }
-        last.launch(stream, &between.as_ref().map_or(src, Planes::from), dst)
+        last.launch(stream, &between.as_ref().map_or(src, Planes::from).followed_by(further), dst)
+    }
+
+    fn check_sources(&self, sources: &[View<'_>]) -> Result<()> {
+        if sources.len() != self.source_sizes.len() {
+            return Err(Error::Invalid(format!(
+                "the steps take {} of the {} further sources of {}: leave out the others",
+                self.source_sizes.len(),
+                sources.len(),
+                self.input
+            )));
+        }
+        sources.iter().zip(&self.source_sizes).try_for_each(|(source, size)| match *size {
+            Some((width, height)) if (width, height) != (source.width(), source.height()) => Err(Error::Invalid(format!(
+                "a further source is {}x{}, and the step that takes it gives {width}x{height}: make them the same size",
+                source.width(),
+                source.height()
+            ))),
+            _ => Ok(()),
+        })
     }
 
     fn check(&self, stream: &Stream, src: &Planes<'_>, dst: &Planes<'_>) -> Result<()> {
@@ -118,6 +145,7 @@ impl Pipeline {
         }
         self.checks.iter().try_for_each(|check| check.run(stream.device()))?;
         self.input.check_stores_as(src.spec())?;
+        self.check_sources(src.split_sources().1)?;
         self.output.check_stores_as(dst.spec())?;
         src.views()
             .iter()

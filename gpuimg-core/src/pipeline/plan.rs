@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::code::{Stage, fit_one_kernel};
 use super::point::PointPass;
 use super::{Filter, Fusion, Pipeline, PipelineBuilder};
+use crate::frame::MOST_PLANES;
 use crate::kernel::{Arch, Source};
 use crate::{Error, Planes, PlanesMut, Result, Spec, Storage, Stream, Upsampling};
 
@@ -47,6 +48,11 @@ impl Pass {
                 planes.try_for_each(|((pipeline, &src), dst)| pipeline.apply_into(stream, src, dst))
             }
         }
+    }
+
+    /// How many further sources it takes.
+    pub fn source_count(&self) -> usize {
+        if let Work::Point(point) = &self.work { point.source_count } else { 0 }
     }
 
     pub fn only_launches(&self) -> bool {
@@ -112,7 +118,14 @@ impl Planner {
         match node {
             Node::Relabel => {}
             Node::Stage(stage) => {
-                if !fit_one_kernel(self.gather.iter().chain(&self.stages).chain([stage])) {
+                // This stage will end the chance, and narrower pixels are cheaper to hand on.
+                if stage.needs_point_pass() && self.end.format().bytes() <= self.start.format().bytes() {
+                    self.fuse_into_last_sink();
+                }
+                let all = || self.gather.iter().chain(&self.stages).chain([stage]);
+                let planes =
+                    self.start.planes().len() + all().map(|stage| stage.sources.len()).sum::<usize>();
+                if !fit_one_kernel(all()) || planes > MOST_PLANES {
                     self.flush();
                 }
                 self.stages.push(stage.clone());
@@ -183,9 +196,10 @@ impl Planner {
         self.start = self.end;
     }
 
-    /// Whether the pending work is only stages, from one image to another.
+    /// Whether the pending work is only stages that a filter could run, from one image to another.
     fn is_between_images(&self) -> bool {
         self.gather.is_none()
+            && !self.stages.iter().any(Stage::needs_point_pass)
             && [self.start, self.end].iter().all(|spec| spec.storage() == Storage::Interleaved)
     }
 }

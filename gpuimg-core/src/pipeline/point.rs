@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::code::{Code, Linked, Linker, Stage, pixel_type};
 use crate::frame::MOST_PLANES;
-use crate::kernel::{Arg, LaunchShape, Source, Variant};
+use crate::kernel::{Arg, LaunchShape, Source, Table, Variant};
 use crate::{Planes, PlanesMut, Result, Siting, Spec, Storage, Stream, Upsampling, YuvFormat, YuvLayout};
 
 /// `TILE_WARPS` in device code.
@@ -21,8 +21,12 @@ impl Variant for PointKernel {
 
 #[derive(Debug)]
 pub(super) struct PointPass {
+    /// The further sources that it takes, after its input's planes.
+    pub source_count: usize,
     kernel: PointKernel,
     parameters: Vec<u8>,
+    /// Each with the offset of its pointer in the parameters.
+    tables: Vec<(usize, Table)>,
     /// Where the reader and the writer keep their `fold` flags, if they are YUV.
     folds: [Option<usize>; 2],
     shape: LaunchShape,
@@ -56,8 +60,9 @@ impl PointPass {
         let halo = read_chroma.is_some_and(|[across, _]| matches!(across, Chroma::Centred | Chroma::Cosited))
             || write_chroma.is_some_and(|[across, _]| across == Chroma::Cosited);
 
-        let widest =
-            input.planes().chain(output.planes()).map(|plane| plane.format().bytes()).max().unwrap_or(1);
+        let operands = || stages.iter().flat_map(|stage| &stage.sources).copied();
+        let planes = input.planes().chain(output.planes()).map(|plane| plane.format());
+        let widest = planes.chain(operands()).map(|format| format.bytes()).max().unwrap_or(1);
         let pixels = match widest {
             _ if reads.or(writes).is_some() => 8,
             _ if gather.is_some_and(|gather| gather.code.is_heavy) => 4,
@@ -76,15 +81,23 @@ impl PointPass {
         let offsets =
             [linker.alias("Reader", &reader), linker.alias("Writer", &end(output, write_chroma, true))];
         linker.chain("Stages", gather.map_or(input.format(), |gather| gather.output), stages);
+        linker.list("Operands", operands());
+        linker.constant(
+            "FIRST_OPERAND",
+            input.planes().len() + gather.map_or(0, |gather| gather.sources.len()),
+        );
         linker.constant("TILE_PIXELS", pixels);
         linker.constant("TILE_ROWS", rows);
         linker.constant("TILE_HALO", halo.into());
+        let tables = std::mem::take(&mut linker.tables);
         let (linked, parameters) = linker.finish();
 
         let columns = output.width().div_ceil(pixels * if halo { 30 } else { 32 });
         Self {
+            source_count: gather.into_iter().chain(stages).map(|stage| stage.sources.len()).sum(),
             kernel: PointKernel(linked),
             parameters,
+            tables,
             folds: [reads.and(Some(offsets[0])), writes.and(Some(offsets[1]))],
             shape: LaunchShape::tiles(columns, output.height().div_ceil(WARPS * rows), [32, WARPS as u32]),
             size: [output.width() as u32, output.height() as u32],
@@ -109,12 +122,17 @@ impl PointPass {
                 None => {}
             }
         }
+        let tables: SmallVec<[_; 4]> =
+            self.tables.iter().map(|(_, table)| stream.table(table)).collect::<Result<_>>()?;
+        let point_to = |(buffer, &(offset, _))| Arg::read_buffer_through(&mut parameters[offset..], buffer);
+        let tables: SmallVec<[_; 4]> =
+            tables.iter().map(|buffer| &**buffer).zip(&self.tables).map(point_to).collect();
         let absent = || std::iter::repeat_with(Arg::no_view);
         let sources = src.views().iter().map(|&view| Arg::read(view)).chain(absent()).take(MOST_PLANES);
         let destinations = dst.into_views().map(Arg::write).chain(absent()).take(MOST_PLANES);
         let values = [Arg::value(&self.size[0]), Arg::value(&self.size[1]), Arg::bytes(&parameters)];
-        let args: SmallVec<[Arg<'_>; 2 * MOST_PLANES + 3]> =
-            sources.chain(destinations).chain(values).collect();
+        let args: SmallVec<[Arg<'_>; 2 * MOST_PLANES + 7]> =
+            sources.chain(destinations).chain(values).chain(tables).collect();
         // SAFETY: these are the kernel's parameters, the views fit the specs that its reader and writer were
         // chosen for, and whoever made each `Code` vouched for it.
         unsafe { stream.launch(&stream.device().kernel(&self.kernel)?, self.shape, &args) }
