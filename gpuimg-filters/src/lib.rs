@@ -14,6 +14,7 @@
 //! # Ok::<(), gpuimg_core::Error>(())
 //! ```
 
+mod arithmetic;
 mod color;
 mod kernel_step;
 mod linear;
@@ -21,14 +22,17 @@ mod median;
 mod stats;
 mod stencil;
 mod step;
+mod warp;
 mod window;
 
+pub use crate::arithmetic::{AbsDiff, Add, Blend, Lut, Multiply, Subtract};
 pub use crate::color::*;
 pub use crate::linear::{Axis, Derivative, Gaussian, SeparableFilter, UnsharpMask};
 pub use crate::median::{Algorithm, Median, Percentile, RankFilter};
 pub use crate::stats::*;
 pub use crate::stencil::{Bilateral, Canny, Filter2d, Laplacian, Norm};
 pub use crate::step::{Chain, Destination, Step, StepHelp, VideoOptions};
+pub use crate::warp::{Crop, Flip, Interpolation, Pad, Remap, Rotate, Transpose, Warp};
 pub use crate::window::Window;
 
 /// Runs the example of the manual's page on the median as a test.

@@ -8,5 +8,6 @@ pub mod real;
 pub mod reference;
 pub mod stats;
 pub mod stencil;
+pub mod warp;
 
 pub use raster::{Pattern, Raster};

@@ -22,6 +22,9 @@ pub struct Args {
     /// Each is name[:value][,key=value]...
     #[arg(value_name = "STEP")]
     pub steps: Vec<Step>,
+    /// A further image, for a step such as add or remap; steps take these in order
+    #[arg(long, value_name = "FILE")]
+    pub with: Vec<PathBuf>,
 
     /// srgb, linear, bt709, pq or hlg
     #[arg(long, help_heading = COLOR)]

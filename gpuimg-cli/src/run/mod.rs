@@ -1,6 +1,7 @@
 //! `gpuimg run`: an image or a video through steps to either.
 
 mod args;
+mod further;
 mod meaning;
 mod source;
 mod video_output;
@@ -9,10 +10,11 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use gpuimg_core::pipeline::FrameStream;
-use gpuimg_core::{Color, Device, Frame, Selector, Spec};
+use gpuimg_core::{Color, Device, Selector, Spec};
 use gpuimg_filters::{Chain, Destination, VideoOptions};
 
 pub use self::args::Args;
+use self::further::Further;
 use self::source::Source;
 pub use self::source::{cannot_read, open_stream};
 use self::video_output::VideoOutput;
@@ -59,6 +61,10 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
 fn check_options_apply(args: &Args, source: &Source, sink: &Sink) -> Result<()> {
     let reads_video = matches!(source, Source::Video(_));
     ensure_usage!(
+        args.with.is_empty() || !(reads_video || args.steps.is_empty()),
+        "--with gives an image to a step such as add, when the input is an image too: remove it"
+    );
+    ensure_usage!(
         reads_video || args.siting.is_none(),
         "--siting applies to YUV input, and this is an image: remove it"
     );
@@ -76,9 +82,10 @@ fn image_to_image(
     device: impl FnOnce() -> Result<Device>,
 ) -> Result<()> {
     let input = meaning::of_image(args, &picture)?;
-    let chain = Chain::new(input, &args.steps, Destination::Image)?;
+    let further = Further::read(args)?;
+    let chain = Chain::new(further.after(input)?, &args.steps, Destination::Image)?;
     if !args.steps.is_empty() {
-        picture.bytes = apply(&device()?, &chain, &picture.bytes)?;
+        picture.bytes = apply(&device()?, &chain, &picture.bytes, &further)?;
     }
     let result = chain.pipeline.spec();
     let is_gray = |spec: Spec| spec.format().channels() < 3;
@@ -90,8 +97,9 @@ fn image_to_image(
 
 fn image_to_video(args: &Args, picture: &Picture, output: &VideoOutput, device: &Device) -> Result<()> {
     let options = VideoOptions { matrix: args.matrix, range: args.range, ..output.options() };
-    let chain = chain_to_video(args, meaning::of_image(args, picture)?, options)?;
-    let frame = apply(device, &chain, &picture.bytes)?;
+    let further = Further::read(args)?;
+    let chain = chain_to_video(args, further.after(meaning::of_image(args, picture)?)?, options)?;
+    let frame = apply(device, &chain, &picture.bytes, &further)?;
     output.write(&output.header(&chain, None)?, |write_frame| write_frame(&frame))
 }
 
@@ -113,7 +121,7 @@ fn video_to_image(
     let result = chain.pipeline.spec();
     // Stills of ordinary video go untagged, so that viewers show them as players show the video.
     let untagged = (result.color() == Color::BT709 && !args.converts_color()).then(Metadata::default);
-    write_image(args, output, result, apply(&device()?, &chain, &frame)?, untagged)
+    write_image(args, output, result, apply(&device()?, &chain, &frame, &Further::default())?, untagged)
 }
 
 fn video_to_video(args: &Args, mut video: Reader, output: &VideoOutput, device: &Device) -> Result<()> {
@@ -136,9 +144,9 @@ fn chain_to_video(args: &Args, input: Spec, options: VideoOptions) -> Result<Cha
 }
 
 /// Runs one frame, from packed planes to packed planes.
-fn apply(device: &Device, chain: &Chain, bytes: &[u8]) -> Result<Vec<u8>> {
+fn apply(device: &Device, chain: &Chain, bytes: &[u8], further: &Further) -> Result<Vec<u8>> {
     let stream = device.stream()?;
-    let frame = Frame::from_bytes(&stream, chain.input, bytes)?;
+    let frame = further.upload_after(&stream, chain.input, bytes)?;
     Ok(chain.pipeline.build(device).apply_frame(&stream, &frame)?.to_bytes(&stream)?)
 }
 

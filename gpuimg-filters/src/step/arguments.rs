@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use gpuimg_core::{Border, Error, Result};
+use gpuimg_core::{Border, Error, Layout, Pixel, Result};
 
 /// A step's arguments. Its parser takes those it knows, and any that remain are an error.
 pub(crate) struct Arguments<'a> {
@@ -38,7 +38,6 @@ impl<'a> Arguments<'a> {
     }
 
     /// The value after the colon, if there is one.
-    #[allow(dead_code)]
     pub fn optional_value(&mut self) -> Option<&'a str> {
         self.value.take()
     }
@@ -105,4 +104,18 @@ fn head_length(text: &str) -> usize {
 
 pub(crate) fn number<T: FromStr>(text: &str) -> Result<T> {
     text.parse().map_err(|_| Error::Invalid(format!("{text:?} is not a number")))
+}
+
+/// Numbers with `/` between them, and `//` between rows.
+pub(crate) fn number_rows<T: FromStr>(text: &str) -> Result<Vec<Vec<T>>> {
+    text.split("//").map(|row| row.split('/').map(|value| number(value.trim())).collect()).collect()
+}
+
+/// An image's size, written `WxH`.
+pub(crate) fn size(text: &str) -> Result<(usize, usize)> {
+    let sides =
+        text.split_once(['x', 'X']).and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+    let (width, height) =
+        sides.ok_or_else(|| Error::Invalid(format!("{text:?} is not a size: write it as 640x480")))?;
+    Layout::tight(u8::FORMAT, width, height).map(|_| (width, height))
 }

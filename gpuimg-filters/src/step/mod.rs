@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use gpuimg_core::kernel::{Arch, Source};
 use gpuimg_core::pipeline::{Operation, PipelineBuilder};
-use gpuimg_core::{Error, Format, Pipeline, Result, Spec};
+use gpuimg_core::{Error, Format, Pipeline, Pixel, Result, Spec};
 
-pub(crate) use self::arguments::{Arguments, number};
+pub(crate) use self::arguments::{Arguments, number, number_rows, size};
 pub use self::chain::{Chain, Destination, VideoOptions};
 
 /// Every step, by family. Each is declared beside its operation.
@@ -33,11 +33,25 @@ const STEPS: &[StepKind] = &[
     crate::stencil::step::CANNY,
     // Resizing
     // Warps and moves
+    crate::warp::step::AFFINE,
+    crate::warp::step::PERSPECTIVE,
+    crate::warp::step::REMAP,
+    crate::warp::step::ROTATE,
+    crate::warp::step::CROP,
+    crate::warp::step::PAD,
+    crate::warp::step::FLIP,
+    crate::warp::step::TRANSPOSE,
     // Statistics
     crate::stats::EQUALIZE_STEP,
     crate::stats::CLAHE_STEP,
     crate::stats::THRESHOLD_STEP,
     // Arithmetic
+    crate::arithmetic::step::ADD,
+    crate::arithmetic::step::SUBTRACT,
+    crate::arithmetic::step::ABSDIFF,
+    crate::arithmetic::step::MULTIPLY,
+    crate::arithmetic::step::BLEND,
+    crate::arithmetic::step::LUT,
     // Colour
     crate::color::COLOR_STEP,
     crate::color::CONVERT_STEP,
@@ -96,7 +110,13 @@ impl Step {
     /// # Errors
     /// If it cannot take that format.
     pub fn sources(&self, arch: Arch, format: Format) -> Result<Vec<Source>> {
-        Ok(Pipeline::builder(Spec::new(format, 1, 1)?).then(self)?.sources(arch))
+        let alone = Spec::new(format, 1, 1)?;
+        let on = |input| Ok(Pipeline::builder(input).then(self)?.sources(arch));
+        // It may take a second image, or a map.
+        let with_source = |source| on(alone.with_source(source)?);
+        on(alone).or_else(|error| {
+            with_source(format).or_else(|_| with_source(<[f32; 2]>::FORMAT)).map_err(|_| error)
+        })
     }
 }
 

@@ -27,11 +27,25 @@ const FAMILIES: &[(&str, &str)] = &[
     ("canny:50,high=150", "u8x3"),
     // Resizing
     // Warps and moves
+    ("affine:1/0.2/0//0/1/0", "u8x3"),
+    ("perspective:1/0/0//0/1/0//0.01/0/1,filter=cubic", "f16x2"),
+    ("remap", "u16x1"),
+    ("rotate:30", "u8x1"),
+    ("crop:1x1", "u8x3"),
+    ("pad:1", "u8x3"),
+    ("flip:x", "f32x1"),
+    ("transpose", "f32x3"),
     // Statistics
     ("equalize", "u8x3"),
     ("clahe", "u16x1"),
     ("threshold:1", "f32x1"),
     // Arithmetic
+    ("add", "u8x3"),
+    ("subtract", "u8x3"),
+    ("blend:0.5", "u8x3"),
+    ("absdiff", "i16x1"),
+    ("multiply", "f16x4"),
+    ("lut:255/0", "u8x1"),
     // Ranks and colour
     ("median:3", "u8x1"),
     ("median:7", "u8x3"),

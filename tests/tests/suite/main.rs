@@ -5,6 +5,7 @@
 //! `GPUIMG_TESTS_REQUIRE` lists what it lacks: `gpu`, `nvrtc`, or both with a comma between.
 //! `GPUIMG_TESTS_SEED` draws other random cases.
 
+mod arithmetic;
 mod bad_input;
 mod buffers;
 mod bundles;
@@ -27,6 +28,7 @@ mod support;
 mod transfers;
 mod user;
 mod video;
+mod warp;
 
 use std::process::ExitCode;
 
@@ -40,6 +42,8 @@ fn main() -> ExitCode {
         stencil::trials(),
         user::trials(),
         stats::trials(),
+        warp::trials(),
+        arithmetic::trials(),
         frames::trials(),
         bundles::trials(),
         color::trials(),

@@ -1,5 +1,7 @@
 //! Sources and destinations that are used in turn, so that no call finds its pixels in the L2 cache.
 
+use std::sync::Mutex;
+
 use anyhow::Result;
 use gpuimg_core::{Image, Layout, Rect, Stream, View, ViewMut};
 
@@ -65,5 +67,31 @@ impl Buffers {
 
     pub fn latest_output(&self) -> Result<View<'_>> {
         Ok(self.pairs[self.latest].1.region(self.regions[1])?)
+    }
+}
+
+/// Copies of an operation's second image, also used in turn.
+#[derive(Default)]
+pub struct FurtherSources(Mutex<Vec<Image>>);
+
+impl FurtherSources {
+    /// Runs `call` on the copy that was used longest ago. The first call, which is never timed, makes them all.
+    pub fn with_next(
+        &self,
+        stream: &Stream,
+        make: impl FnOnce() -> Result<Image>,
+        call: impl FnOnce(View<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut copies = self.0.lock().expect("no call panics");
+        if copies.is_empty() {
+            let image = make()?;
+            for _ in 0..pair_count(2 * image.layout().extent()) {
+                let mut copy = Image::with_format(stream, image.format(), image.width(), image.height())?;
+                stream.copy(&image, &mut copy)?;
+                copies.push(copy);
+            }
+        }
+        copies.rotate_left(1);
+        call(copies[0].view())
     }
 }

@@ -1,10 +1,12 @@
 //! The kinds of row. A new operation is one [`Op`] in its family's list and one [`Work`].
 
+mod arithmetic;
 mod linear;
 mod median;
 mod stats;
 mod stencil;
 mod user;
+mod warp;
 
 use std::fmt;
 
@@ -42,6 +44,8 @@ pub fn all() -> impl Iterator<Item = &'static Op> {
         stencil::OPS,
         // Resizing
         // Warps, moves and arithmetic
+        warp::OPS,
+        arithmetic::OPS,
         // Statistics
         stats::OPS,
     ];

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::pipeline::Operation;
-use gpuimg_core::{Border, Format, Pipeline, Sample, Stream};
+use gpuimg_core::{Border, Format, Pipeline, Planes, Sample, Stream};
 use gpuimg_tests::{Raster, real};
 
 use super::{Embedded, pick};
@@ -73,10 +73,25 @@ pub fn run_embedded(
     source: &Raster,
     rng: &mut Rng,
 ) -> Result<Raster> {
-    let pipeline = Pipeline::builder(source.layout).then(operation)?.build(stream.device());
+    run_embedded_with(stream, operation, source, &[], rng)
+}
+
+/// As [`run_embedded`], with further sources.
+pub fn run_embedded_with(
+    stream: &Stream,
+    operation: impl Operation,
+    source: &Raster,
+    further: &[&Raster],
+    rng: &mut Rng,
+) -> Result<Raster> {
     let src = Embedded::holding(stream, source, rng)?;
+    let further: Vec<_> =
+        further.iter().map(|raster| Embedded::holding(stream, raster, rng)).collect::<Result<_>>()?;
+    let planes =
+        further.iter().try_fold(Planes::from(src.view()), |planes, next| planes.with_source(next.view()))?;
+    let pipeline = Pipeline::builder(*planes.spec()).then(operation)?.build(stream.device());
     let mut dst = Embedded::noise(stream, pipeline.output().planes().next().unwrap(), rng)?;
-    pipeline.apply_into(stream, src.view(), dst.view_mut())?;
+    pipeline.apply_into(stream, planes, dst.view_mut())?;
     src.ensure_holds(stream, source).context("the source changed")?;
     let result = Raster::download(stream, dst.view())?;
     dst.ensure_holds(stream, &result).map(|()| result)
