@@ -78,7 +78,7 @@ pub fn canny(image: &Raster, [low, high]: [f64; 2], norm: Norm, border: Border) 
     let pixels = || (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
     let index =
         |x, y| ((0..width).contains(&x) && (0..height).contains(&y)).then_some((y * width + x) as usize);
-    let gradients = Vec::from_iter(pixels().map(|(x, y)| gradient(image, norm, border, x, y)));
+    let gradients = gradients(image, norm, border);
     let magnitude = |x, y| index(x, y).map_or(0.0, |i| gradients[i][2]);
     let is_ridge = |x, y| {
         let Some([dx, dy, here]) = index(x, y).map(|i| gradients[i]) else { return false };
@@ -107,16 +107,27 @@ pub fn canny(image: &Raster, [low, high]: [f64; 2], norm: Norm, border: Border) 
     Raster::from_fn(format, width, height as usize, |x, y, _| 255 * u32::from(edges[y * width + x]))
 }
 
-/// Sobel's two derivatives and their magnitude, for the first channel in which that is greatest.
-fn gradient(image: &Raster, norm: Norm, border: Border, x: isize, y: isize) -> [f64; 3] {
-    let of_channel = |channel| {
-        let at = |across, down| padded(image, border, x + across, y + down, channel);
-        let dx = at(1, -1) + 2.0 * at(1, 0) + at(1, 1) - at(-1, -1) - 2.0 * at(-1, 0) - at(-1, 1);
-        let dy = at(-1, 1) + 2.0 * at(0, 1) + at(1, 1) - at(-1, -1) - 2.0 * at(0, -1) - at(1, -1);
-        [dx, dy, if norm == Norm::L1 { dx.abs() + dy.abs() } else { (dx * dx + dy * dy).sqrt() }]
-    };
-    let channels = (0..image.layout.format().channels()).map(of_channel);
-    channels.reduce(|best, next| if next[2] > best[2] { next } else { best }).expect("a channel")
+/// For each pixel, Sobel's two derivatives and their magnitude, in the first channel where that is greatest.
+fn gradients(image: &Raster, norm: Norm, border: Border) -> Vec<[f64; 3]> {
+    let (width, height) = (image.layout.width(), image.layout.height());
+    let mut best = vec![[0.0; 3]; width * height];
+    for channel in 0..image.layout.format().channels() {
+        let row = |y| Vec::from_iter((-1..=width as isize).map(|x| padded(image, border, x, y, channel)));
+        let rows = Vec::from_iter((-1..=height as isize).map(row));
+        for (around, best) in rows.windows(3).zip(best.chunks_mut(width)) {
+            let (a, b, c) = (&around[0], &around[1], &around[2]);
+            for (x, best) in best.iter_mut().enumerate() {
+                let dx = a[x + 2] + 2.0 * b[x + 2] + c[x + 2] - a[x] - 2.0 * b[x] - c[x];
+                let dy = c[x] + 2.0 * c[x + 1] + c[x + 2] - a[x] - 2.0 * a[x + 1] - a[x + 2];
+                let magnitude =
+                    if norm == Norm::L1 { dx.abs() + dy.abs() } else { (dx * dx + dy * dy).sqrt() };
+                if channel == 0 || magnitude > best[2] {
+                    *best = [dx, dy, magnitude];
+                }
+            }
+        }
+    }
+    best
 }
 
 /// A `u8x1` band that winds down a whole image, along rows or along columns. With thresholds of 50 and 150, its
