@@ -59,6 +59,12 @@ template <class Sample> struct Units {
     // A word whose low end is the sample that holds `value` exactly.
     static GPUIMG_FN u32 to_bits(float value) { return is_same<Sample, f16> ? narrow_to_half(value) : __float_as_uint(IS_FLOAT ? value : value + ROUNDER); }
 
+    // to_bits(round(value)), in fewer instructions.
+    static GPUIMG_FN u32 rounded_bits(float value) {
+        if constexpr (is_same<Sample, u8> || is_same<Sample, u16>) return __float_as_uint(fmaf(__saturatef(value * (1.0f / FULL_SCALE)), FULL_SCALE, ROUNDER));
+        else return is_same<Sample, f16> ? float_to_half(value) : to_bits(round(value));
+    }
+
     // The value of sample `index` of a word.
     static GPUIMG_FN float from_word(u32 word, int index) {
         if constexpr (IS_FLOAT) return is_same<Sample, f32> ? __uint_as_float(word) : widen_half(u16(word >> 16 * index));

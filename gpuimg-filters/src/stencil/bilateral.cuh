@@ -42,7 +42,7 @@ template <class Sample, int CHANNELS_, bool COMPENSATED> struct Bilateral {
 
     GPUIMG_FN u32 bits(int channel) const {
         const float mean = fmaf(differences[channel].total(), fast::reciprocal(weights.total()), centre[channel]);
-        return Units<Sample>::to_bits(Units<Sample>::round(mean));
+        return Units<Sample>::rounded_bits(mean);
     }
 };
 

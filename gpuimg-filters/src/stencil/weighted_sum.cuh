@@ -14,7 +14,7 @@ template <class Result, bool COMPENSATED> struct WeightedSum {
     GPUIMG_FN void start(const float (&)[1], const Settings& settings) { sum = {settings[0], 0}; }
     GPUIMG_FN void add(const float (&value)[1], float tap, const Settings&) { sum.recent = fmaf(value[0], tap, sum.recent); }
     GPUIMG_FN void settle() { sum.settle(); }
-    GPUIMG_FN u32 bits(int) const { return Units<Result>::to_bits(Units<Result>::round(sum.total())); }
+    GPUIMG_FN u32 bits(int) const { return Units<Result>::rounded_bits(sum.total()); }
 };
 
 }  // namespace gpuimg
