@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::{Apply, Border, Format, Image, Pixel, Rect, Sample};
 use gpuimg_filters::{Canny, Norm};
-use gpuimg_tests::{Raster, real, stencil};
+use gpuimg_tests::{Pattern, Raster, real, stencil};
 use libtest_mimic::Trial;
 
 use super::{cases, trials_of};
@@ -22,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
     trials.extend(trials![
         a_photograph_equals_the_reference,
         a_nan_is_no_edge,
+        many_tiles_join_at_once,
         the_thresholds_may_come_in_either_order,
         an_image_may_be_higher_than_a_grid,
         an_image_may_pass_four_gibibytes,
@@ -86,6 +87,15 @@ fn a_weak_snake_is_followed_to_its_end(target: Target) -> Result<()> {
 
 fn a_photograph_equals_the_reference() -> Result<()> {
     checked_edges(Target::Named, &decode_rgb(PHOTOGRAPH)?, [20.5, 200.5], Norm::L2).map(drop)
+}
+
+/// Weak edges that branch over many tiles, so that threads contend for the same roots.
+fn many_tiles_join_at_once() -> Result<()> {
+    needs::gpu()?;
+    for_each_case("contention", [900.0, 1100.0, 1300.0], |&high, rng| {
+        let source = Raster::generate(Pattern::Noise, u8::FORMAT, 2001, 1203, rng);
+        checked_edges(Target::Named, &source, [0.0, high], Norm::L1).map(drop)
+    })
 }
 
 fn a_nan_is_no_edge() -> Result<()> {
