@@ -9,5 +9,6 @@ pub mod reference;
 pub mod stats;
 pub mod stencil;
 pub mod texels;
+pub mod warp;
 
 pub use raster::{Pattern, Raster};

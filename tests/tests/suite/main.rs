@@ -5,6 +5,7 @@
 //! if `GPUIMG_TESTS_REQUIRE` lists what it lacks: any of `gpu`, `nvrtc`, `gl` and `xvfb`, with commas between.
 //! `GPUIMG_TESTS_SEED` draws other random cases.
 
+mod arithmetic;
 mod bad_input;
 mod buffers;
 mod bundles;
@@ -28,6 +29,7 @@ mod support;
 mod transfers;
 mod user;
 mod video;
+mod warp;
 
 use std::process::ExitCode;
 
@@ -41,6 +43,8 @@ fn main() -> ExitCode {
         stencil::trials(),
         user::trials(),
         stats::trials(),
+        warp::trials(),
+        arithmetic::trials(),
         frames::trials(),
         bundles::trials(),
         color::trials(),
