@@ -5,7 +5,10 @@ use std::ptr;
 
 use crate::graph::{CUDA_KERNEL_NODE_PARAMS, CUgraph, CUgraphExec, CUgraphNode};
 use crate::launch::CUlaunchConfig;
-use crate::texture::{CUDA_RESOURCE_DESC, CUDA_RESOURCE_VIEW_DESC, CUDA_TEXTURE_DESC, CUtexObject};
+use crate::texture::{
+    CUDA_ARRAY_DESCRIPTOR, CUDA_RESOURCE_DESC, CUDA_RESOURCE_VIEW_DESC, CUDA_TEXTURE_DESC, CUsurfObject,
+    CUtexObject,
+};
 use crate::{LoadError, function_table, library};
 
 /// A GPU.
@@ -140,6 +143,8 @@ pub const CU_EVENT_DISABLE_TIMING: c_uint = 2;
 pub const CU_MEMORYTYPE_HOST: c_uint = 1;
 /// Device memory.
 pub const CU_MEMORYTYPE_DEVICE: c_uint = 2;
+/// An array.
+pub const CU_MEMORYTYPE_ARRAY: c_uint = 3;
 
 /// The number of multiprocessors.
 pub const CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: c_uint = 16;
@@ -287,6 +292,9 @@ function_table! {
             description: *const CUDA_TEXTURE_DESC, view: *const CUDA_RESOURCE_VIEW_DESC,
         ) -> CUresult;
         fn cuTexObjectDestroy(texture: CUtexObject) -> CUresult;
+        fn cuSurfObjectCreate(surface: *mut CUsurfObject, resource: *const CUDA_RESOURCE_DESC) -> CUresult;
+        fn cuSurfObjectDestroy(surface: CUsurfObject) -> CUresult;
+        fn cuArrayGetDescriptor as cuArrayGetDescriptor_v2(descriptor: *mut CUDA_ARRAY_DESCRIPTOR, array: CUarray) -> CUresult;
 
         fn cuModuleLoadData(module: *mut CUmodule, image: *const c_void) -> CUresult;
         fn cuModuleUnload(module: CUmodule) -> CUresult;

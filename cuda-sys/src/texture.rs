@@ -1,12 +1,16 @@
-//! The types of the driver's texture objects, from `cuda.h`. The functions are in [`Driver`](crate::driver::Driver).
+//! The types of the driver's texture and surface objects, from `cuda.h`. The functions are in [`Driver`](crate::driver::Driver).
 
 use std::ffi::{c_int, c_uint};
 
-use crate::driver::CUdeviceptr;
+use crate::driver::{CUarray, CUdeviceptr};
 
 /// A texture object.
 pub type CUtexObject = u64;
+/// A surface object.
+pub type CUsurfObject = u64;
 
+/// An array.
+pub const CU_RESOURCE_TYPE_ARRAY: c_uint = 0;
 /// Pitched rows of device memory.
 pub const CU_RESOURCE_TYPE_PITCH2D: c_uint = 3;
 
@@ -56,10 +60,34 @@ pub struct CUDA_RESOURCE_DESC {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub union CUDA_RESOURCE {
+    /// For [`CU_RESOURCE_TYPE_ARRAY`].
+    pub array: CUDA_RESOURCE_ARRAY,
     /// For [`CU_RESOURCE_TYPE_PITCH2D`].
     pub pitch2D: CUDA_RESOURCE_PITCH2D,
     /// Gives the union its size.
     pub reserved: CUDA_RESOURCE_RESERVED,
+}
+
+/// An array. The struct has no name in C.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CUDA_RESOURCE_ARRAY {
+    /// Its handle.
+    pub hArray: CUarray,
+}
+
+/// The shape of an array of one or two dimensions.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CUDA_ARRAY_DESCRIPTOR {
+    /// Texels in a row.
+    pub Width: usize,
+    /// Rows.
+    pub Height: usize,
+    /// A `CU_AD_FORMAT_*`.
+    pub Format: c_uint,
+    /// 1, 2 or 4.
+    pub NumChannels: c_uint,
 }
 
 /// Pitched rows. The struct has no name in C.

@@ -5,10 +5,13 @@
 
 mod devices;
 mod files;
+mod input;
 mod report;
 mod run;
 mod stats;
 mod video;
+#[cfg(feature = "view")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -32,6 +35,9 @@ enum Command {
     Run(run::Args),
     /// Print the sum, mean, standard deviation, minimum and maximum of each channel of an image
     Stats(stats::Args),
+    /// Show an image or a video through steps, in a window
+    #[cfg(feature = "view")]
+    View(view::Args),
     /// List the devices, and what each needs to run kernels
     Devices,
 }
@@ -48,6 +54,8 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Command::Run(args) => run::run(&args, cli.device),
         Command::Stats(args) => stats::print(&args, cli.device),
+        #[cfg(feature = "view")]
+        Command::View(args) => view::show(args, cli.device),
         Command::Devices => devices::list(cli.device),
     }
 }

@@ -4,6 +4,8 @@ use std::error::Error;
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
+use gpuimg_filters::Step;
+
 /// A fault in the command line, which exits with 2 where other failures exit with 1.
 #[derive(Debug)]
 pub struct Usage(pub String);
@@ -27,4 +29,11 @@ pub(crate) use ensure_usage;
 /// Prints a line on standard error. Unlike `eprintln!`, does not panic if that is closed.
 pub fn say(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub fn steps_help() -> String {
+    let lines = Step::kinds().map(|step| {
+        format!("\n  {:<12}{}\n  {:<12}for example {}", step.name, step.summary, "", step.example)
+    });
+    format!("Steps:{}\n\nBorders: replicate, reflect, reflect101, wrap, constant", lines.collect::<String>())
 }

@@ -9,8 +9,8 @@ use gpuimg_core::{Device, Image, Layout, Selector};
 use gpuimg_filters::{Extremes, MeanStd, MinMax, Moments, Statistic, TileMeans, Window};
 
 use crate::files;
+use crate::input::{cannot_read, open_stream};
 use crate::report::say;
-use crate::run::{cannot_read, open_stream};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -24,6 +24,13 @@ template <class T, int OFFSET, int BYTES> struct Placed {
     }
 };
 
+// The stage whose each output channel is the input channel of that number; 4 stands for zero and 5 for full scale.
+template <int... SOURCES> struct Swizzle {
+    template <class In, class Out> GPUIMG_FN void operator()(const In& in, Out& out) const {
+        out = Out{{(SOURCES < 4 ? in[SOURCES % In::CHANNELS] : SOURCES == 4 ? 0 : Out::FULL_SCALE)...}};
+    }
+};
+
 // ROUNDS unless the stage only ever gives values that Out can hold.
 template <class Stage, class Out, bool ROUNDS, bool IS_BINARY = false> struct Link {};
 

@@ -1,8 +1,10 @@
 //! A device: one backend with its memory pools and its kernels.
 
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
+use cuda_sys::driver::CUresult;
 use parking_lot::Mutex;
 
 use crate::backend::{Backend, Cuda, Host, Space};
@@ -34,6 +36,8 @@ pub struct DeviceStats {
     pub pooled_bytes: usize,
     /// Kernels that no cache or bundle had.
     pub kernels_compiled: usize,
+    /// The bytes of all the uploads and downloads that were queued.
+    pub transferred_bytes: u64,
 }
 
 /// A CUDA GPU, or the host standing in for one. Clones are the same device.
@@ -45,6 +49,7 @@ struct Shared {
     device_pool: Pool,
     pinned_pool: Pool,
     kernels: Registry,
+    transferred_bytes: AtomicU64,
     backend: Arc<dyn Backend>,
 }
 
@@ -90,6 +95,7 @@ impl Device {
             device_pool: Pool::new(backend.clone(), Space::Device, options.memory_limit),
             pinned_pool: Pool::new(backend.clone(), Space::Pinned, None),
             kernels: Registry::new(options.cache_dir.as_deref()),
+            transferred_bytes: AtomicU64::new(0),
             backend,
         }));
         if let Some(path) = &options.bundle {
@@ -156,7 +162,21 @@ impl Device {
     /// What the device holds and has done.
     pub fn stats(&self) -> DeviceStats {
         let (live_bytes, pooled_bytes) = self.0.device_pool.usage();
-        DeviceStats { live_bytes, pooled_bytes, kernels_compiled: self.0.kernels.compiled() }
+        DeviceStats {
+            live_bytes,
+            pooled_bytes,
+            kernels_compiled: self.0.kernels.compiled(),
+            transferred_bytes: self.0.transferred_bytes.load(Relaxed),
+        }
+    }
+
+    /// Makes one call of the CUDA driver, named `name`, with this device's context current. The caller's
+    /// context is left as it was.
+    ///
+    /// # Errors
+    /// [`Error::System`] or [`Error::Poisoned`] if it fails; [`Error::Unsupported`] on the host device.
+    pub fn call_driver(&self, name: &'static str, call: impl FnOnce() -> CUresult) -> Result<()> {
+        self.backend().cuda()?.call(name, call)
     }
 
     pub(crate) fn backend(&self) -> &Arc<dyn Backend> {
@@ -168,6 +188,10 @@ impl Device {
             Space::Device => &self.0.device_pool,
             Space::Pinned => &self.0.pinned_pool,
         }
+    }
+
+    pub(crate) fn count_transfer(&self, bytes: usize) {
+        self.0.transferred_bytes.fetch_add(bytes as u64, Relaxed);
     }
 
     pub(crate) fn retired(&self) -> &Retired {

@@ -16,6 +16,7 @@ pub(crate) const KERNEL_STEP: StepKind = StepKind {
     },
     parse: |arguments| {
         let code = UserCode::read(arguments.value("a .cu file")?)?;
+        arguments.files.extend(code.paths().map(Into::into));
         // SAFETY: whoever names the file trusts it as they would a program, as `Step` says.
         let mut function = unsafe { PixelFunction::new(code) }?.border(arguments.border(Border::Replicate)?);
         if let Some(format) = arguments.option("format") {

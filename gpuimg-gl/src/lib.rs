@@ -12,20 +12,26 @@
 //! ```
 
 mod context;
+mod draw;
 mod error;
 mod format;
+mod present;
 mod program;
 mod reduce;
 mod resource;
+mod share;
 
 pub use gl_interop_sys::gl;
+pub use gpuimg_core::Mapping;
 pub use raw_window_handle;
 
 pub use crate::context::{Context, ContextInfo, ContextOptions, Scope, WindowSystem};
 pub use crate::error::{Error, Result};
 pub use crate::format::{InternalFormat, Kind};
+pub use crate::present::{Area, Look, Presenter};
 pub use crate::reduce::{Pending, Pyramid, Reduced, Reducer, Reduction, Source, Tiles};
 pub use crate::resource::{Description, Framebuffer, PixelBuffer, Renderbuffer, Texture, TextureTarget};
+pub use crate::share::{Access, Mapped, Resource, Route, Routing, Shared, map_all};
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]

@@ -23,8 +23,10 @@ use std::io::Read;
 
 use anyhow::Result;
 
-use codec::Codec;
 #[cfg(unix)]
+#[cfg(feature = "view")]
+pub use self::convert::load;
+use codec::Codec;
 pub use interrupt::clean_up_on_signals;
 pub use metadata::Metadata;
 pub use output::Output;

@@ -1,9 +1,6 @@
 //! `gpuimg run`: an image or a video through steps to either.
 
 mod args;
-mod further;
-mod meaning;
-mod source;
 mod video_output;
 
 use std::thread;
@@ -14,16 +11,11 @@ use gpuimg_core::{Color, Device, Selector, Spec};
 use gpuimg_filters::{Chain, Destination, VideoOptions};
 
 pub use self::args::Args;
-use self::further::Further;
-use self::source::Source;
-pub use self::source::{cannot_read, open_stream};
 use self::video_output::VideoOutput;
 use crate::files::{Metadata, Output, Picture};
+use crate::input::{Further, Source, cannot_read, meaning};
 use crate::report::{Usage, ensure_usage, say};
 use crate::video::Reader;
-
-/// The name of standard input and of standard output.
-const PIPE: &str = "-";
 
 enum Sink {
     Image(Output),
@@ -45,7 +37,7 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
             say(format_args!("device: {device}"));
             Ok(device)
         };
-        let source = Source::open(args).with_context(|| cannot_read(&args.input))?;
+        let source = Source::open(&args.input).with_context(|| cannot_read(&args.input.path))?;
         check_options_apply(args, &source, &sink)?;
         match (source, &sink) {
             (Source::Image(picture), Sink::Image(output)) => image_to_image(args, picture, output, device),
@@ -61,15 +53,17 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
 fn check_options_apply(args: &Args, source: &Source, sink: &Sink) -> Result<()> {
     let reads_video = matches!(source, Source::Video(_));
     ensure_usage!(
-        args.with.is_empty() || !(reads_video || args.steps.is_empty()),
+        args.input.with.is_empty() || !(reads_video || args.steps.is_empty()),
         "--with gives an image to a step such as add, when the input is an image too: remove it"
     );
     ensure_usage!(
-        reads_video || args.siting.is_none(),
+        reads_video || args.input.siting.is_none(),
         "--siting applies to YUV input, and this is an image: remove it"
     );
     ensure_usage!(
-        reads_video || matches!(sink, Sink::Video(_)) || (args.matrix.is_none() && args.range.is_none()),
+        reads_video
+            || matches!(sink, Sink::Video(_))
+            || (args.input.matrix.is_none() && args.input.range.is_none()),
         "--matrix and --range apply to YUV, and both files are images: remove them"
     );
     Ok(())
@@ -81,24 +75,25 @@ fn image_to_image(
     output: &Output,
     device: impl FnOnce() -> Result<Device>,
 ) -> Result<()> {
-    let input = meaning::of_image(args, &picture)?;
-    let further = Further::read(args)?;
+    let input = meaning::of_image(&args.input, &args.steps, &picture)?;
+    let further = Further::read(&args.input)?;
     let chain = Chain::new(further.after(input)?, &args.steps, Destination::Image)?;
     if !args.steps.is_empty() {
         picture.bytes = apply(&device()?, &chain, &picture.bytes, &further)?;
     }
     let result = chain.pipeline.spec();
     let is_gray = |spec: Spec| spec.format().channels() < 3;
-    let is_still_true = !args.converts_color()
+    let is_still_true = !meaning::converts_color(&args.steps)
         && is_gray(result) == is_gray(input)
         && result.color() == picture.metadata.color().unwrap_or(Color::SRGB);
     write_image(args, output, result, picture.bytes, is_still_true.then_some(picture.metadata))
 }
 
 fn image_to_video(args: &Args, picture: &Picture, output: &VideoOutput, device: &Device) -> Result<()> {
-    let options = VideoOptions { matrix: args.matrix, range: args.range, ..output.options() };
-    let further = Further::read(args)?;
-    let chain = chain_to_video(args, further.after(meaning::of_image(args, picture)?)?, options)?;
+    let options = VideoOptions { matrix: args.input.matrix, range: args.input.range, ..output.options() };
+    let further = Further::read(&args.input)?;
+    let chain =
+        chain_to_video(args, further.after(meaning::of_image(&args.input, &args.steps, picture)?)?, options)?;
     let frame = apply(device, &chain, &picture.bytes, &further)?;
     output.write(&output.header(&chain, None)?, |write_frame| write_frame(&frame))
 }
@@ -110,28 +105,30 @@ fn video_to_image(
     device: impl FnOnce() -> Result<Device>,
 ) -> Result<()> {
     ensure_usage!(
-        !video.has_another().with_context(|| cannot_read(&args.input))?,
+        !video.has_another().with_context(|| cannot_read(&args.input.path))?,
         "the input has more than one frame, and {} holds one: write a .y4m or .yuv file, or pick a frame first",
         args.output.display()
     );
-    let chain = Chain::new(meaning::of_video(args, video.header())?, &args.steps, Destination::Image)?;
-    meaning::say_assumed_of_video(args, video.header(), &chain);
+    let chain = Chain::new(meaning::of_video(&args.input, video.header())?, &args.steps, Destination::Image)?;
+    meaning::say_assumed_of_video(&args.input, video.header(), &chain);
     let mut frame = vec![0; chain.input.packed_bytes()];
     video.read_frame(&mut frame)?;
     let result = chain.pipeline.spec();
     // Stills of ordinary video go untagged, so that viewers show them as players show the video.
-    let untagged = (result.color() == Color::BT709 && !args.converts_color()).then(Metadata::default);
+    let untagged =
+        (result.color() == Color::BT709 && !meaning::converts_color(&args.steps)).then(Metadata::default);
     write_image(args, output, result, apply(&device()?, &chain, &frame, &Further::default())?, untagged)
 }
 
 fn video_to_video(args: &Args, mut video: Reader, output: &VideoOutput, device: &Device) -> Result<()> {
-    let chain = chain_to_video(args, meaning::of_video(args, video.header())?, output.options())?;
-    meaning::say_assumed_of_video(args, video.header(), &chain);
+    let chain = chain_to_video(args, meaning::of_video(&args.input, video.header())?, output.options())?;
+    meaning::say_assumed_of_video(&args.input, video.header(), &chain);
     let mut header = video.header().clone();
-    header.range = args.range.or(header.range);
+    header.range = args.input.range.or(header.range);
     let pipeline = chain.pipeline.build(device);
     output.write(&output.header(&chain, Some(&header))?, |write_frame| {
-        let read_frame = |frame: &mut [u8]| video.read_frame(frame).with_context(|| cannot_read(&args.input));
+        let read_frame =
+            |frame: &mut [u8]| video.read_frame(frame).with_context(|| cannot_read(&args.input.path));
         FrameStream::new(device, &pipeline)?.run(read_frame, write_frame).map(drop)
     })
 }

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use gpuimg_core::{Color, Range, Siting, Spec, YuvFormat};
 use gpuimg_filters::{Chain, VideoOptions};
 
-use super::{Args, PIPE};
+use super::Args;
 use crate::files::replace;
+use crate::input::PIPE;
 use crate::report::{ensure_usage, say};
 use crate::video::{Container, FileFormat, Header, Shape, Size, Writer};
 

@@ -30,6 +30,14 @@ impl Header {
     }
 
     /// Reads the first line of a stream.
+    /// How long a frame lasts, if the rate is stated.
+    #[cfg(feature = "view")]
+    pub fn frame_period(&self) -> Option<std::time::Duration> {
+        let (frames, seconds) =
+            self.other_tags.iter().find_map(|tag| tag.strip_prefix('F'))?.split_once(':')?;
+        std::time::Duration::from_secs(seconds.parse::<u32>().ok()?.into()).checked_div(frames.parse().ok()?)
+    }
+
     pub fn parse(line: &str) -> Result<Self> {
         let (mut width, mut height, mut range, mut other_tags) = (None, None, None, Vec::new());
         let (mut colorspace, mut older_colorspace) = (None, None);

@@ -36,6 +36,9 @@ pub(crate) struct RawKernel(pub usize);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RawTexture(pub u64);
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RawArray(pub usize);
+
 /// A copy between two spans of one shape.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Transfer {
@@ -66,6 +69,10 @@ pub(crate) trait Backend: Graphs + Send + Sync {
     fn health(&self) -> &Health;
     /// The CUDA major version of the driver, where the backend runs the cubins of its architecture.
     fn cuda_major(&self) -> Option<u32>;
+    /// For what only a GPU has.
+    fn cuda(&self) -> Result<&Cuda> {
+        Err(Error::Unsupported(format!("{} is not a CUDA GPU", self.info())))
+    }
 
     /// The address of new memory aligned to 256 bytes, or `None` if there is not enough.
     fn allocate(&self, space: Space, bytes: usize) -> Result<Option<u64>>;

@@ -89,7 +89,11 @@ impl Image {
         };
         device.backend().check_foreign_address(address)?;
         device.backend().check_foreign_address(last)?;
-        Ok(Self { memory: Memory::foreign(device, address, Box::new(owner)), layout, pixel: PhantomData })
+        Ok(Self::over(Memory::foreign(device, address, Box::new(owner)), layout))
+    }
+
+    pub(crate) fn over(memory: Memory, layout: Layout) -> Self {
+        Self { memory, layout, pixel: PhantomData }
     }
 }
 

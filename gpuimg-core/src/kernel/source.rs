@@ -36,6 +36,7 @@ const PRELUDE: &[(&str, &str)] = &prelude!(
     "chain.cuh",
     "fused.cuh",
     "tile.cuh",
+    "surface.cuh",
     "yuv.cuh"
 );
 

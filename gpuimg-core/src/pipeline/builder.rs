@@ -7,7 +7,8 @@ use super::plan::{self, Node};
 use super::{Filter, Operation, Pipeline};
 use crate::graph::{PerStream, Replay};
 use crate::kernel::{Arch, CallCheck, Source};
-use crate::{Device, Error, Format, Layout, Result, Spec, Storage, Upsampling};
+use crate::surface::Twins;
+use crate::{Alpha, Device, Error, Format, Layout, Result, Spec, Storage, Upsampling};
 
 /// A chain of steps, not yet planned. Users call [`then`](Self::then); an [`Operation`] calls the `push` methods.
 #[derive(Clone, Debug)]
@@ -79,7 +80,7 @@ impl PipelineBuilder {
         self.build_for(arch).passes.iter().flat_map(|pass| pass.sources(arch)).chain(probes).collect()
     }
 
-    pub(super) fn build_for(&self, arch: Arch) -> Pipeline {
+    pub(crate) fn build_for(&self, arch: Arch) -> Pipeline {
         Pipeline {
             arch,
             graphs: PerStream::new(Replay::Auto),
@@ -88,6 +89,7 @@ impl PipelineBuilder {
             passes: plan::passes(arch, self.input.without_sources(), &self.nodes, self.upsampling),
             checks: self.checks.clone(),
             source_sizes: self.source_sizes.clone(),
+            twins: Twins::new(self.clone()),
         }
     }
 
@@ -138,6 +140,28 @@ impl PipelineBuilder {
         self.push(Node::Stage(Stage { code, output: output.format(), rounds: true, sources }), output)
     }
 
+    /// Adds the point stage whose each channel is the input's of that number; 4 stands for zero and 5 for full scale.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] unless there are 1 to 4 numbers, and the input has those channels.
+    pub fn push_swizzle(&mut self, channels: &[usize]) -> Result<()> {
+        let input = self.pixels()?;
+        let (format, count) = (input.format(), input.format().channels());
+        if let Some(&missing) =
+            channels.iter().find(|&&channel| channel >= count && !matches!(channel, 4 | 5))
+        {
+            let name = "rgba".chars().nth(missing).map_or(missing.to_string(), String::from);
+            return Err(Error::Invalid(format!(
+                "a {format} image has no channel {name}: use 0 or 1 in its place"
+            )));
+        }
+        let output = input.with_format(Format::new(format.sample(), channels.len())?);
+        let output =
+            if channels.last() == Some(&(count - 1)) { output } else { output.with_alpha(Alpha::None) };
+        let numbers = Vec::from_iter(channels.iter().map(usize::to_string)).join(", ");
+        self.push_exact_stage(Code::prelude(format!("gpuimg::Swizzle<{numbers}>")), output)
+    }
+
     /// Adds a reader, which makes each pixel of `output` from anywhere in the planes so far, and itself
     /// rounds it to that format. `output` may be of any size. Later point stages fuse with it.
     pub fn push_gather(&mut self, code: Code, output: Spec) -> Result<()> {
@@ -174,6 +198,18 @@ impl PipelineBuilder {
     pub fn push_relabel(&mut self, output: Spec) -> Result<()> {
         output.check_stores_as(&self.spec().with_storage(output.storage()))?;
         self.push(Node::Relabel, output)
+    }
+
+    /// Ends the chain in a writer that takes the place of the one for an image.
+    pub(crate) fn push_writer(&mut self, code: Code) -> Result<()> {
+        self.push(Node::Writer(code), self.pixels()?)
+    }
+
+    /// These steps, and then `later`'s, which take what these give.
+    pub(crate) fn followed_by(mut self, later: &Self) -> Self {
+        self.nodes.push((Node::Relabel, later.input));
+        self.nodes.extend_from_slice(&later.nodes);
+        Self { input: self.input, nodes: self.nodes, ..later.clone() }
     }
 
     /// Adds a check that must pass before anything runs.

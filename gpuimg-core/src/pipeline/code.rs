@@ -43,7 +43,7 @@ impl Code {
     }
 
     /// A struct of the prelude.
-    pub(super) fn prelude(type_name: String) -> Self {
+    pub(crate) fn prelude(type_name: String) -> Self {
         Self {
             source: None,
             type_name,

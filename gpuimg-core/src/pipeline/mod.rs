@@ -20,18 +20,20 @@ pub use self::code::{Code, Linked, pixel_type};
 pub use self::filter::{Filter, Fusion};
 pub use self::frame_stream::FrameStream;
 pub use self::function::PixelFunction;
+pub(crate) use self::operation::copying_pipeline;
 pub use self::operation::{Apply, Operation};
 use self::plan::Pass;
 use crate::graph::PerStream;
 pub use crate::graph::Replay;
 use crate::kernel::{Arch, CallCheck};
+use crate::surface::Twins;
 use crate::{Error, Frame, Image, Planes, PlanesMut, Result, Spec, Stream, View};
 
 /// A planned chain of steps. Running it allocates nothing: frames between its kernels come from the pool,
 /// or belong to its graph (see [`Replay`]). One pipeline can serve any number of threads and streams.
 #[derive(Debug)]
 pub struct Pipeline {
-    arch: Arch,
+    pub(crate) arch: Arch,
     graphs: PerStream,
     input: Spec,
     output: Spec,
@@ -40,6 +42,7 @@ pub struct Pipeline {
     checks: Vec<CallCheck>,
     /// For each further source that a step takes, the size that it must have, if any.
     source_sizes: Vec<Option<(usize, usize)>>,
+    pub(crate) twins: Twins,
 }
 
 impl Pipeline {

@@ -66,6 +66,20 @@ pub trait Apply: Operation + Clone + PartialEq + Send + Sync + 'static {
 
 impl<T: Operation + Clone + PartialEq + Send + Sync + 'static> Apply for T {}
 
+#[derive(Clone, PartialEq)]
+struct NoStep;
+
+impl Operation for NoStep {
+    fn add_to(&self, _: &mut PipelineBuilder) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The pipeline of no steps, from among the recent plans.
+pub(crate) fn copying_pipeline(stream: &Stream, input: &Spec) -> Result<Arc<Pipeline>> {
+    recent_plan(&NoStep, stream, input)
+}
+
 type Entry = (Box<dyn Any + Send + Sync>, Arc<Pipeline>);
 /// The latest first.
 static RECENT: Mutex<Vec<Entry>> = Mutex::new(Vec::new());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::code::{Stage, fit_one_kernel};
+use super::code::{Code, Stage, fit_one_kernel};
 use super::point::PointPass;
 use super::{Filter, Fusion, Pipeline, PipelineBuilder};
 use crate::frame::MOST_PLANES;
@@ -15,6 +15,7 @@ pub(super) enum Node {
     Gather(Stage),
     Filter(Arc<dyn Filter>),
     Relabel,
+    Writer(Code),
     EachPlane(Vec<PipelineBuilder>),
 }
 
@@ -93,7 +94,7 @@ pub(super) fn passes(arch: Arch, input: Spec, nodes: &[(Node, Spec)], upsampling
     }
     planner.flush();
     if planner.passes.is_empty() {
-        planner.push_point_pass();
+        planner.push_point_pass(None);
     }
     planner.passes
 }
@@ -117,6 +118,10 @@ impl Planner {
         }
         match node {
             Node::Relabel => {}
+            Node::Writer(writer) => {
+                self.end = output;
+                self.push_point_pass(Some(writer));
+            }
             Node::Stage(stage) => {
                 // This stage will end the chance, and narrower pixels are cheaper to hand on.
                 if stage.needs_point_pass() && self.end.format().bytes() <= self.start.format().bytes() {
@@ -167,7 +172,7 @@ impl Planner {
     fn flush(&mut self) {
         self.fuse_into_last_sink();
         if self.gather.is_some() || !self.stages.is_empty() || self.start.storage() != self.end.storage() {
-            self.push_point_pass();
+            self.push_point_pass(None);
         }
     }
 
@@ -189,9 +194,9 @@ impl Planner {
         }
     }
 
-    fn push_point_pass(&mut self) {
+    fn push_point_pass(&mut self, writer: Option<&Code>) {
         let (gather, stages) = (self.gather.take(), std::mem::take(&mut self.stages));
-        let point = PointPass::new(self.start, gather.as_ref(), &stages, self.end, self.upsampling);
+        let point = PointPass::new(self.start, gather.as_ref(), &stages, writer, self.end, self.upsampling);
         self.passes.push(Pass { output: self.end, work: Work::Point(point) });
         self.start = self.end;
     }

@@ -2,6 +2,7 @@
 // The generated header names the Reader, the Stages and the Writer, and the tile's size. It also lists the pixel
 // types of the binary stages' Operands, whose planes follow the reader's, from FIRST_OPERAND.
 #include "gpuimg/chain.cuh"
+#include "gpuimg/surface.cuh"
 #include "gpuimg/yuv.cuh"
 #include "gpuimg/generated.h"
 

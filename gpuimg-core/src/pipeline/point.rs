@@ -43,11 +43,12 @@ enum Chroma {
 }
 
 impl PointPass {
-    /// `gather` is the reader and its pixel's format, where that is not `input`'s own.
+    /// `gather` is the reader and its pixel's format, where that is not `input`'s own. So is `writer` to `output`.
     pub fn new(
         input: Spec,
         gather: Option<&Stage>,
         stages: &[Stage],
+        writer: Option<&Code>,
         output: Spec,
         upsampling: Upsampling,
     ) -> Self {
@@ -78,8 +79,8 @@ impl PointPass {
 
         let mut linker = Linker::default();
         let reader = gather.map_or_else(|| end(input, read_chroma, false), |gather| gather.code.clone());
-        let offsets =
-            [linker.alias("Reader", &reader), linker.alias("Writer", &end(output, write_chroma, true))];
+        let writer = writer.map_or_else(|| end(output, write_chroma, true), Code::clone);
+        let offsets = [linker.alias("Reader", &reader), linker.alias("Writer", &writer)];
         linker.chain("Stages", gather.map_or(input.format(), |gather| gather.output), stages);
         linker.list("Operands", operands());
         linker.constant(

@@ -41,6 +41,16 @@ impl Stream {
         self.copy(src, dst.view_mut())
     }
 
+    /// Counts as a write of `view`, and queues nothing: later work on this stream waits for all its earlier uses,
+    /// and its later uses wait for this stream's work so far. Call it on both sides of another library's work
+    /// through [`View::address`].
+    ///
+    /// # Errors
+    /// A mismatch of devices.
+    pub fn claim<'a, P: 'a>(&self, view: impl Into<ViewMut<'a, P>>) -> Result<()> {
+        self.submit(&[view.into().write()], Fencing::OnDemand, |_, _| Ok(()))
+    }
+
     /// Makes the checks of [`Stream::copy`] and queues nothing: for an operation of several kernels, none of
     /// which sees both `src` and `dst`, or that should refuse before it compiles one.
     ///
@@ -80,6 +90,9 @@ impl Stream {
         let (from, to) = (src.read(), dst.write());
         let transfer =
             Transfer { from: (from.memory.space, from.grant.span), to: (to.memory.space, to.grant.span) };
+        if from.memory.space != to.memory.space {
+            self.device().count_transfer(src.layout().row_bytes() * src.height());
+        }
         // SAFETY: the spans have one shape, and the submit orders and stamps both.
         self.submit(&[from, to], Fencing::Prompt, |backend, raw| unsafe { backend.copy(raw, transfer) })
     }

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use gpuimg_core::kernel::Source;
-use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
-use gpuimg_core::{Alpha, Error, Format, Result, Storage};
+use gpuimg_core::pipeline::{Operation, PipelineBuilder};
+use gpuimg_core::{Error, Format, Result, Storage};
 
 use super::affine::Affine;
 use crate::step::{StepHelp, StepKind};
@@ -115,21 +114,7 @@ impl Swizzle {
 
 impl Operation for Swizzle {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        let (input, sources) = (pipeline.pixels()?, self.sources.into_iter().flatten());
-        let format = input.format();
-        if let Some(missing) = sources.clone().find(|source| (format.channels()..4).contains(source)) {
-            return Err(Error::Invalid(format!(
-                "a {format} image has no channel {}: use 0 or 1 in its place",
-                &Self::NAMES[missing..=missing]
-            )));
-        }
-        let keeps_alpha = sources.clone().next_back() == Some(format.channels() - 1);
-        let input = if keeps_alpha { input } else { input.with_alpha(Alpha::None) };
-        let numbers: Vec<String> = sources.map(|source| source.to_string()).collect();
-        let source = Source::new("color/swizzle.cuh", include_str!("swizzle.cuh"), "gpuimg::Swizzle");
-        // SAFETY: the stage only copies channels that exist, one for each of the output's, and has no fields.
-        let code = unsafe { Code::new(source).instantiate(numbers.join(", ")) };
-        pipeline.push_exact_stage(code, input.with_format(Format::new(format.sample(), numbers.len())?))
+        pipeline.push_swizzle(&Vec::from_iter(self.sources.into_iter().flatten()))
     }
 }
 

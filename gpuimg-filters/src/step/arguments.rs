@@ -1,5 +1,6 @@
 //! The parts of one step's text: `name[:value][,key=value]...`.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use gpuimg_core::{Border, Error, Layout, Pixel, Result};
@@ -7,6 +8,8 @@ use gpuimg_core::{Border, Error, Layout, Pixel, Result};
 /// A step's arguments. Its parser takes those it knows, and any that remain are an error.
 pub(crate) struct Arguments<'a> {
     pub name: &'a str,
+    /// A parser lists here the files that it reads.
+    pub files: Vec<PathBuf>,
     value: Option<&'a str>,
     options: Vec<(&'a str, &'a str)>,
     known_keys: Vec<&'static str>,
@@ -29,7 +32,7 @@ impl<'a> Arguments<'a> {
             }
             options.push((key, value.trim()));
         }
-        Ok(Self { name, value, options, known_keys: Vec::new() })
+        Ok(Self { name, files: Vec::new(), value, options, known_keys: Vec::new() })
     }
 
     /// The value after the colon; `what` describes it.

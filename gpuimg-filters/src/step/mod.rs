@@ -4,6 +4,7 @@ mod arguments;
 mod chain;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -90,6 +91,8 @@ pub struct StepHelp {
 #[derive(Clone, Debug)]
 pub struct Step {
     name: &'static str,
+    text: Arc<str>,
+    files: Arc<[PathBuf]>,
     operation: Arc<dyn AnyOperation>,
 }
 
@@ -102,6 +105,11 @@ impl Step {
     /// The word that starts it, as in [`StepHelp::name`].
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The files that were read to make it. To read them again, parse its text again.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// The kernels that it needs by itself for `format` on `arch`, to put in a
@@ -130,6 +138,13 @@ impl Operation for Step {
     }
 }
 
+/// The text that it was parsed from.
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.text)
+    }
+}
+
 /// A step equals its clones, which lets [`Apply`](gpuimg_core::Apply) keep its plan.
 impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
@@ -153,6 +168,7 @@ impl FromStr for Step {
             },
         )?;
         let operation = (kind.parse)(&mut arguments)?;
-        arguments.finish().map(|()| Self { name: kind.help.name, operation })
+        let files = std::mem::take(&mut arguments.files).into();
+        arguments.finish().map(|()| Self { name: kind.help.name, text: text.into(), files, operation })
     }
 }

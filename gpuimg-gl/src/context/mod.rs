@@ -25,6 +25,7 @@ pub use self::info::ContextInfo;
 pub use self::scope::Scope;
 pub(crate) use self::setting::Setting;
 use crate::resource::ObjectKind;
+use crate::share::{Loaded, Registry};
 use crate::{Error, Result};
 
 thread_local! {
@@ -36,7 +37,7 @@ thread_local! {
 ///
 /// It belongs to the thread that made it, as do its objects.
 #[derive(Clone)]
-pub struct Context(Rc<Shared>);
+pub struct Context(Rc<Shared>, Rc<Loaded>);
 
 struct Shared {
     gl: Box<Gl>,
@@ -46,6 +47,7 @@ struct Shared {
     open_scopes: Cell<usize>,
     /// Objects that were dropped while a scope was open or the context was not current.
     dropped: RefCell<Vec<(ObjectKind, GLuint)>>,
+    registry: Registry,
 }
 
 enum Owner {
@@ -55,14 +57,31 @@ enum Owner {
 
 impl Context {
     fn new(gl: Box<Gl>, info: ContextInfo, binding: Binding, owner: Owner) -> Self {
-        Self(Rc::new(Shared {
-            gl,
-            info,
-            binding,
-            owner,
-            open_scopes: Cell::new(0),
-            dropped: RefCell::default(),
-        }))
+        Self(
+            Rc::new(Shared {
+                gl,
+                info,
+                binding,
+                owner,
+                open_scopes: Cell::new(0),
+                dropped: RefCell::default(),
+                registry: Registry::default(),
+            }),
+            Rc::default(),
+        )
+    }
+
+    pub(crate) fn registry(&self) -> &Registry {
+        &self.0.registry
+    }
+
+    pub(crate) fn loaded(&self) -> &Loaded {
+        &self.1
+    }
+
+    /// The same context for the loaded textures to hold, which would otherwise keep themselves alive.
+    pub(crate) fn without_loaded(&self) -> Self {
+        Self(self.0.clone(), Rc::default())
     }
 
     /// Its version, renderer and vendor.
@@ -120,7 +139,11 @@ impl Context {
     }
 
     fn left_current() -> Option<Self> {
-        LEFT_CURRENT.try_with(|context| context.borrow().upgrade()).ok().flatten().map(Self)
+        LEFT_CURRENT
+            .try_with(|context| context.borrow().upgrade())
+            .ok()
+            .flatten()
+            .map(|shared| Self(shared, Rc::default()))
     }
 
     /// For a context that is not current, since only ours may be made so.
@@ -181,6 +204,8 @@ impl Shared {
     /// # Safety
     /// The context must be current.
     unsafe fn delete_dropped(&self) {
+        // SAFETY: the caller's contract.
+        unsafe { self.registry.unregister_dropped() };
         for (kind, name) in self.dropped.borrow_mut().drain(..) {
             // SAFETY: the name is of this context, which is current.
             unsafe { kind.delete(&self.gl, name) };

@@ -1,10 +1,10 @@
 //! Shaders cannot read a window or a renderbuffer, so those are blitted to a texture, sample for sample.
 
 use gl_interop_sys::gl;
-use gl_interop_sys::gl::types::GLint;
 use gpuimg_core::Rect;
 
 use crate::context::Setting;
+use crate::draw;
 use crate::resource::{Object, ObjectKind, attachment_point};
 use crate::{
     Description, Framebuffer, InternalFormat, Kind, Renderbuffer, Result, Scope, Texture, TextureTarget,
@@ -49,14 +49,7 @@ impl Copies {
                 Copy { description, framebuffer: Framebuffer::with_texture(&texture)?, texture }
             }
         };
-        let [left, bottom, right, top] =
-            [region.x, region.y, region.x + region.width, region.y + region.height].map(|edge| edge as GLint);
-        let buffer = if description.format.is_depth() { gl::DEPTH_BUFFER_BIT } else { gl::COLOR_BUFFER_BIT };
-        gl.draw_into(copy.framebuffer.name());
-        // SAFETY: the context is current.
-        unsafe {
-            gl.BlitFramebuffer(left, bottom, right, top, left, bottom, right, top, buffer, gl::NEAREST)
-        };
+        draw::blit(gl, copy.framebuffer.name(), description.format, region);
 
         let texture = copy.texture.clone();
         self.kept.drain(..(self.kept.len() + 1).saturating_sub(MOST_KEPT));

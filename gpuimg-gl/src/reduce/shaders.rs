@@ -7,6 +7,7 @@ use gl_interop_sys::gl;
 
 use super::Reduction;
 use super::source::Input;
+use crate::draw::Canvas;
 use crate::program::{Program, Uniform};
 use crate::{InternalFormat, Kind, Result, Scope, TextureTarget};
 
@@ -113,12 +114,7 @@ impl Variant {
             Shader::Shrink => {
                 let fragment =
                     ["#version 330 core\n", &defines, source, include_str!("fragment/shrink.frag")];
-                let vertex = [include_str!("fragment/cover.vert")];
-                Program::new(
-                    gl,
-                    "shrink.frag",
-                    &[(gl::VERTEX_SHADER, &vertex), (gl::FRAGMENT_SHADER, &fragment)],
-                )
+                Canvas::program(gl, "shrink.frag", &fragment)
             }
         }
     }

@@ -6,7 +6,8 @@ use gpuimg_core::Rect;
 use super::copy::Copies;
 use super::shaders::Encoding;
 use crate::context::Setting;
-use crate::resource::{Object, ObjectKind, stored_format};
+use crate::draw;
+use crate::resource::{Object, stored_format};
 use crate::{
     Description, Error, Framebuffer, InternalFormat, Kind, Renderbuffer, Result, Scope, Texture,
     TextureTarget,
@@ -81,18 +82,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(gl: &Scope) -> Self {
-        let sampler = Object::new(gl, ObjectKind::Sampler);
-        let parameters = [
-            (gl::TEXTURE_MIN_FILTER, gl::NEAREST),
-            (gl::TEXTURE_MAG_FILTER, gl::NEAREST),
-            (gl::TEXTURE_WRAP_S, gl::CLAMP_TO_EDGE),
-            (gl::TEXTURE_WRAP_T, gl::CLAMP_TO_EDGE),
-        ];
-        for (parameter, value) in parameters {
-            // SAFETY: the context is current.
-            unsafe { gl.SamplerParameteri(sampler.name, parameter, value as GLint) };
-        }
-        Self { sampler, copies: Copies::new(gl) }
+        Self { sampler: draw::plain_sampler(gl), copies: Copies::new(gl) }
     }
 
     /// Puts `source` on unit 0 until the scope ends.

@@ -105,9 +105,10 @@ impl PixelBuffer {
         Ok(bytes as usize)
     }
 
-    pub(crate) fn check_holds(&self, gl: &Scope, needed: usize) -> Result<()> {
+    /// As [`measure`](Self::measure), for a buffer that must have `needed` bytes.
+    pub(crate) fn check_holds(&self, gl: &Scope, needed: usize) -> Result<usize> {
         match self.measure(gl)? {
-            bytes if bytes >= needed => Ok(()),
+            bytes if bytes >= needed => Ok(bytes),
             bytes => Err(Error::Invalid(format!(
                 "{} has {bytes} bytes: use one of at least {needed}",
                 self.object

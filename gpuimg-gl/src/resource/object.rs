@@ -71,6 +71,17 @@ impl Object {
     /// Checks that it may be bound in `gl`. The compatibility profile would bring a deleted name back to life.
     pub fn check(&self, gl: &Scope) -> Result<()> {
         gl.context().check_owns("object", &self.context)?;
+        gl.context().registry().check_unmapped(self)?;
+        match self.exists(gl) {
+            false => Err(Error::Invalid(format!(
+                "{self} does not exist in this context: it was deleted or has never been bound, so pass a live name"
+            ))),
+            true => Ok(()),
+        }
+    }
+
+    /// It must be of `gl`'s context.
+    pub fn exists(&self, gl: &Scope) -> bool {
         // SAFETY: the context is current, and any name may be asked about.
         let exists = unsafe {
             match self.kind {
@@ -81,12 +92,11 @@ impl Object {
                 _ => gl::TRUE,
             }
         };
-        match exists {
-            gl::FALSE => Err(Error::Invalid(format!(
-                "{self} does not exist in this context: it was deleted or has never been bound, so pass a live name"
-            ))),
-            _ => Ok(()),
-        }
+        exists != gl::FALSE
+    }
+
+    pub fn identity(&self) -> (ObjectKind, GLuint) {
+        (self.kind, self.name)
     }
 }
 

@@ -157,6 +157,7 @@ impl Texture {
                     self.object
                 )));
             }
+            gl.context().registry().take_back(gl, &self.object)?;
             self.specify(gl, &description)?;
             self.zero(gl, &description)
         })

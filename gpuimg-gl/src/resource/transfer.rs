@@ -98,7 +98,7 @@ impl Texture {
 
     /// # Safety
     /// It must be bound, and `pixels` valid for its rows under the unpack state.
-    unsafe fn write(&self, gl: &Scope, description: &Description, pixels: *const c_void) {
+    pub(crate) unsafe fn write(&self, gl: &Scope, description: &Description, pixels: *const c_void) {
         let InternalFormat { client_format, client_type, .. } = description.format;
         let (width, height) = (description.width as GLint, description.height as GLint);
         // SAFETY: the caller vouches for the pointer.
@@ -109,7 +109,7 @@ impl Texture {
 
     /// # Safety
     /// It must be bound, and `pixels` valid for its rows under the pack state.
-    unsafe fn read(&self, gl: &Scope, format: InternalFormat, pixels: *mut c_void) {
+    pub(crate) unsafe fn read(&self, gl: &Scope, format: InternalFormat, pixels: *mut c_void) {
         // SAFETY: the caller vouches for the pointer.
         unsafe { gl.GetTexImage(self.target().raw(), 0, format.client_format, format.client_type, pixels) };
     }

@@ -37,6 +37,7 @@ const STAGED: &[(&[&str], &[usize])] = &[(&["u8x1", "u16x1", "f32x1", "u8x3", "u
 pub fn all() -> impl Iterator<Item = &'static Op> {
     let families = [
         OPS,
+        crate::gl::sharing::OPS,
         crate::gl::OPS,
         // Linear filters
         linear::OPS,

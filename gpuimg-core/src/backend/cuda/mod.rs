@@ -18,6 +18,7 @@ use self::context::Context;
 use self::discovery::System;
 use super::{Backend, Health, Launch, RawEvent, RawKernel, RawStream, RawTexture, Space, Transfer};
 use crate::kernel::{Arch, Compiler, Nvrtc, NvrtcTarget};
+use crate::memory::Span;
 use crate::{DeviceInfo, Error, Layout, Result, Sampling};
 
 /// `CU_STREAM_PER_THREAD`: one handle that means a different stream on each thread.
@@ -34,7 +35,8 @@ macro_rules! call {
     };
 }
 
-// After the macro, which it uses.
+// After the macro, which they use.
+mod array;
 mod graph;
 
 pub(crate) struct Cuda {
@@ -116,6 +118,10 @@ impl Backend for Cuda {
 
     fn cuda_major(&self) -> Option<u32> {
         (self.info.arch == self.hardware).then_some(self.cuda_major)
+    }
+
+    fn cuda(&self) -> Result<&Cuda> {
+        Ok(self)
     }
 
     fn allocate(&self, space: Space, bytes: usize) -> Result<Option<u64>> {
@@ -250,22 +256,10 @@ impl Backend for Cuda {
     ) -> Result<()> {
         let memory_type =
             |space| if space == Space::Device { CU_MEMORYTYPE_DEVICE } else { CU_MEMORYTYPE_HOST };
-        // The 3D copy, because the 2D one may refuse pitches that cuMemAllocPitch did not choose.
         let copy = CUDA_MEMCPY3D {
             srcMemoryType: memory_type(from_space),
-            srcHost: from.address as *const c_void,
-            srcDevice: from.address,
-            srcPitch: from.pitch,
-            srcHeight: from.rows,
             dstMemoryType: memory_type(to_space),
-            dstHost: to.address as *mut c_void,
-            dstDevice: to.address,
-            dstPitch: to.pitch,
-            dstHeight: to.rows,
-            WidthInBytes: from.row_bytes,
-            Height: from.rows,
-            Depth: 1,
-            ..Default::default()
+            ..copy_between(from, to)
         };
         // SAFETY: the caller's contract.
         unsafe { call!(self, cuMemcpy3DAsync(&copy, stream.cuda())) }
@@ -370,6 +364,25 @@ impl Backend for Cuda {
                 )
             )
         }
+    }
+}
+
+/// All but the memory types. It is the 3D copy, because the 2D one may refuse pitches that cuMemAllocPitch did
+/// not choose.
+fn copy_between(from: Span, to: Span) -> CUDA_MEMCPY3D {
+    CUDA_MEMCPY3D {
+        srcHost: from.address as *const c_void,
+        srcDevice: from.address,
+        srcPitch: from.pitch,
+        srcHeight: from.rows,
+        dstHost: to.address as *mut c_void,
+        dstDevice: to.address,
+        dstPitch: to.pitch,
+        dstHeight: to.rows,
+        WidthInBytes: from.row_bytes,
+        Height: from.rows,
+        Depth: 1,
+        ..Default::default()
     }
 }
 

@@ -4,18 +4,26 @@ use cuda_sys::texture::*;
 
 use crate::{AddressMode, Layout, Sample, Sampling, TextureFilter};
 
+/// The driver wants the rest of the union zeroed.
+pub(super) fn zeroed_resource() -> CUDA_RESOURCE {
+    CUDA_RESOURCE { reserved: CUDA_RESOURCE_RESERVED::default() }
+}
+
+pub(super) fn array_format(sample: Sample) -> u32 {
+    match sample {
+        Sample::U8 => CU_AD_FORMAT_UNSIGNED_INT8,
+        Sample::U16 => CU_AD_FORMAT_UNSIGNED_INT16,
+        Sample::I16 => CU_AD_FORMAT_SIGNED_INT16,
+        Sample::F16 => CU_AD_FORMAT_HALF,
+        Sample::F32 => CU_AD_FORMAT_FLOAT,
+    }
+}
+
 pub(super) fn resource(address: u64, layout: Layout) -> CUDA_RESOURCE_DESC {
-    // The driver wants the rest of the union zeroed.
-    let mut res = CUDA_RESOURCE { reserved: CUDA_RESOURCE_RESERVED::default() };
+    let mut res = zeroed_resource();
     res.pitch2D = CUDA_RESOURCE_PITCH2D {
         devPtr: address,
-        format: match layout.format().sample() {
-            Sample::U8 => CU_AD_FORMAT_UNSIGNED_INT8,
-            Sample::U16 => CU_AD_FORMAT_UNSIGNED_INT16,
-            Sample::I16 => CU_AD_FORMAT_SIGNED_INT16,
-            Sample::F16 => CU_AD_FORMAT_HALF,
-            Sample::F32 => CU_AD_FORMAT_FLOAT,
-        },
+        format: array_format(layout.format().sample()),
         numChannels: layout.format().channels() as u32,
         width: layout.width(),
         height: layout.height(),

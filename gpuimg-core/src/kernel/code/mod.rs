@@ -72,6 +72,11 @@ impl UserCode {
         self.add_to(Source::new("gpuimg-kernel.cu", text, entry.to_owned()))
     }
 
+    /// The path of each of its files.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.files.iter().map(|file| &*file.path)
+    }
+
     /// The path of the first file.
     pub(crate) fn path(&self) -> &Path {
         &self.files.files[0].path

@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 
 use gl_interop_sys::gl;
-use gl_interop_sys::gl::types::{GLenum, GLint};
+use gl_interop_sys::gl::types::GLint;
 use gpuimg_core::Rect;
 
 use super::fold::Partials;
@@ -13,6 +13,7 @@ use super::source::Input;
 use super::tiles::{Tiling, each_axis};
 use super::{Reduction, Tiles};
 use crate::context::Setting;
+use crate::draw::Canvas;
 use crate::program::Uniform::{Int, Int2, Vec4};
 use crate::resource::{Object, ObjectKind};
 use crate::{Description, InternalFormat, Result, Scope, Texture, TextureTarget};
@@ -20,15 +21,10 @@ use crate::{Description, InternalFormat, Result, Scope, Texture, TextureTarget};
 /// How much a pass of a reduction shrinks each side.
 const FACTOR: usize = 4;
 
-// State that only the compatibility profile has.
-const ALPHA_TEST: GLenum = 0x0BC0;
-const POLYGON_STIPPLE: GLenum = 0x0B42;
-const CLAMP_FRAGMENT_COLOR: GLenum = 0x891B;
-
 pub struct Fragment {
     shaders: Shaders,
     framebuffer: Object,
-    no_vertices: Object,
+    canvas: Canvas,
     /// Passes draw into these in turn. They only grow.
     ping_pong: [Option<(Texture, [usize; 2])>; 2],
 }
@@ -59,7 +55,7 @@ impl Fragment {
         Self {
             shaders: Shaders::default(),
             framebuffer: Object::new(gl, ObjectKind::Framebuffer),
-            no_vertices: Object::new(gl, ObjectKind::VertexArray),
+            canvas: Canvas::new(gl),
             ping_pong: [None, None],
         }
     }
@@ -116,7 +112,7 @@ impl Fragment {
         passes: &Passes,
         outputs: impl Iterator<Item = &'a Texture>,
     ) -> Result<()> {
-        self.take_over_drawing(gl);
+        self.canvas.take_over(gl, self.framebuffer.name);
         let [width, height] = passes.input.size();
         let earlier_pass = Input {
             target: TextureTarget::TwoD,
@@ -138,9 +134,7 @@ impl Fragment {
                 (c"divisor", Vec4(&[divisor])),
             ];
             program.set(gl, &uniforms);
-            let [width, height] = passes.size(index + 1);
-            gl.set(Setting::Viewport([0.0, 0.0, width as f32, height as f32]));
-            // SAFETY: the context is current, and the vertex shader reads no array.
+            // SAFETY: the context is current.
             unsafe {
                 gl.FramebufferTexture2D(
                     gl::DRAW_FRAMEBUFFER,
@@ -149,28 +143,11 @@ impl Fragment {
                     output.name(),
                     0,
                 );
-                gl.DrawArrays(gl::TRIANGLES, 0, 3);
             }
+            let [width, height] = passes.size(index + 1);
+            self.canvas.cover(gl, Rect::new(0, 0, width, height));
             gl.bind_texture(gl::TEXTURE_2D, output.name());
         }
         Ok(())
-    }
-
-    /// Sets all that could keep a fragment from arriving unchanged. With no depth or stencil, their tests pass.
-    fn take_over_drawing(&self, gl: &Scope) {
-        gl.draw_into(self.framebuffer.name);
-        gl.set(Setting::VertexArray(self.no_vertices.name));
-        gl.set(Setting::PolygonMode([gl::FILL as GLint; 2]));
-        let clip_planes = (gl::CLIP_DISTANCE0..).take(gl.integer(gl::MAX_CLIP_DISTANCES) as usize);
-        for capability in
-            clip_planes.chain([gl::BLEND, gl::CULL_FACE, gl::COLOR_LOGIC_OP, gl::POLYGON_SMOOTH])
-        {
-            gl.set(Setting::Enabled(capability, false));
-        }
-        if !gl.info().is_core {
-            gl.set(Setting::Enabled(ALPHA_TEST, false));
-            gl.set(Setting::Enabled(POLYGON_STIPPLE, false));
-            gl.set(Setting::Clamp(CLAMP_FRAGMENT_COLOR, gl::FALSE.into()));
-        }
     }
 }

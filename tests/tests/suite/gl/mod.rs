@@ -2,11 +2,15 @@
 
 mod contexts;
 mod framebuffers;
+mod presenting;
 mod reductions;
 mod resources;
+mod sharing;
 mod state;
 mod support;
 mod tiles;
+#[cfg(unix)]
+mod viewer;
 #[cfg(unix)]
 mod windows;
 
@@ -14,7 +18,11 @@ use libtest_mimic::Trial;
 
 pub fn trials() -> Vec<Trial> {
     let topics = [
+        #[cfg(unix)]
+        viewer::trials(),
+        sharing::trials(),
         reductions::trials(),
+        presenting::trials(),
         tiles::trials(),
         framebuffers::trials(),
         state::trials(),

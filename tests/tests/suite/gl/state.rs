@@ -10,16 +10,16 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use glutin::context::GlProfile;
-use gpuimg_core::Rect;
+use gpuimg_core::{Image, Pixel, Rect};
 use gpuimg_gl::{
-    Context, Framebuffer, InternalFormat as F, PixelBuffer, Reducer, Reduction, Renderbuffer, Texture,
-    TextureTarget, gl,
+    Context, Framebuffer, InternalFormat as F, Mapping, PixelBuffer, Presenter, Reducer, Reduction,
+    Renderbuffer, Route, Routing, Shared, Texture, TextureTarget, gl,
 };
 use libtest_mimic::Trial;
 
 use self::snapshot::Snapshot;
 use super::support::{Application, Method, Picture, clear, ensure_about, program};
-use crate::support::{ensure_refused, trial, trials};
+use crate::support::{Target, ensure_refused, noise, trial, trials};
 
 pub fn trials() -> Vec<Trial> {
     let mut all = trials![on Method::BOTH =>
@@ -72,8 +72,34 @@ fn under_hostile_state(context: &Context) -> Result<()> {
     ensure_about(reducer.mean(&framebuffer)?, [1.0, 0.2, 0.0, 0.4])?;
     ensure!(framebuffer.download::<[u8; 4]>()? == [[255, 51, 0, 102]; 63]);
     ensure_about(reducer.mean(&Renderbuffer::multisampled(context, F::RGBA8, 3, 3, 4)?)?, [0.0; 4])?;
+    share_and_present(context, &renderbuffer, &framebuffer)?;
     drop(reducer);
     before.ensure_same(&Snapshot::take(context)?)
+}
+
+/// `renderbuffer` is 9x7, and `framebuffer` draws into it.
+fn share_and_present(
+    context: &Context,
+    renderbuffer: &Renderbuffer,
+    framebuffer: &Framebuffer,
+) -> Result<()> {
+    let (stream, picture) = (Target::Named.stream()?, noise(<[u8; 4]>::FORMAT, 9, 7));
+    let (image, texture) = (picture.upload(&stream)?, Texture::new(context, F::RGBA8, 1, 1)?);
+    for routing in [Routing::Fastest, Routing::Only(Route::Host)] {
+        Presenter::new(context)?.clear(framebuffer)?;
+        let mut shared = Shared::with_routing(stream.device(), renderbuffer, routing)?;
+        shared.write(&stream, &image, Mapping::RGB)?;
+        ensure!(framebuffer.download::<u8>()? == picture.bytes);
+        let mut back = Image::<[u8; 4]>::new(&stream, 9, 7)?;
+        shared.read(&stream, &mut back, Mapping::RGB)?;
+        ensure!(back.to_bytes(&stream)? == picture.bytes);
+    }
+    let red = Image::from_pixels(&stream, 9, 7, &[[0u8, 0, 255]; 63])?;
+    // SAFETY: nothing changes the texture.
+    unsafe { context.load_texture(&stream, texture.name(), &red, Mapping::BGR) }?;
+    Presenter::new(context)?.show(framebuffer, &texture)?;
+    ensure!(framebuffer.download::<[u8; 4]>()? == [[255, 0, 0, 255]; 63]);
+    Ok(())
 }
 
 fn pending_errors_stay_pending(method: Method) -> Result<()> {

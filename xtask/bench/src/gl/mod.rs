@@ -1,5 +1,6 @@
-//! Texture reductions, beside `glGenerateMipmap` on the same textures.
+//! OpenGL: texture reductions, beside `glGenerateMipmap` on the same textures.
 
+pub mod sharing;
 mod timer;
 
 use anyhow::{Context as _, Result, ensure};

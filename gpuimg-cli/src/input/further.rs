@@ -1,4 +1,4 @@
-//! The images that `--with` names: the further sources of a run's input.
+//! The images that `--with` names: the further sources of the input.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use gpuimg_core::{Frame, Image, Layout, Spec, Stream};
 
-use super::Args;
+use super::Input;
 use super::source::cannot_read;
 use crate::files::{self, Picture};
 
@@ -14,9 +14,9 @@ use crate::files::{self, Picture};
 pub struct Further(Vec<Picture>);
 
 impl Further {
-    pub fn read(args: &Args) -> Result<Self> {
+    pub fn read(input: &Input) -> Result<Self> {
         let read = |path: &PathBuf| files::read(File::open(path)?);
-        let pictures = args.with.iter().map(|path| read(path).with_context(|| cannot_read(path)));
+        let pictures = input.with.iter().map(|path| read(path).with_context(|| cannot_read(path)));
         pictures.collect::<Result<_>>().map(Self)
     }
 

@@ -1,4 +1,4 @@
-//! The input of a run: an image or a video, in a file or on a pipe.
+//! Opening an image or a video, in a file or on a pipe.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Args, PIPE};
+use super::{Input, PIPE};
 use crate::files::{self, Picture};
 use crate::report::{Usage, ensure_usage};
 use crate::video::{Container, FileFormat, Reader, Shape, Y4M_SIGNATURE};
@@ -18,16 +18,16 @@ pub enum Source {
 
 impl Source {
     /// Decodes an image, or a video up to the end of its first frame.
-    pub fn open(args: &Args) -> Result<Self> {
-        let (mut stream, length) = open_stream(&args.input)?;
+    pub fn open(input: &Input) -> Result<Self> {
+        let (mut stream, length) = open_stream(&input.path)?;
         let mut start = Vec::new();
         stream.by_ref().take(Y4M_SIGNATURE.len() as u64).read_to_end(&mut start)?;
         let is_y4m = start == Y4M_SIGNATURE.as_bytes();
-        let has_raw_options = args.size.is_some() || args.format.is_some();
+        let has_raw_options = input.size.is_some() || input.format.is_some();
         // Raw frames have no signature, and may start with an image's by chance.
         let is_image = files::is_image(&start);
         let is_raw = !is_y4m
-            && match Container::from_extension(&args.input) {
+            && match Container::from_extension(&input.path) {
                 Some(Container::Raw) => has_raw_options || !is_image,
                 _ => has_raw_options && (!is_image || length.is_none()),
             };
@@ -38,7 +38,7 @@ impl Source {
 
         let stream = Box::new(Cursor::new(start).chain(stream));
         if is_raw {
-            Reader::raw(stream, raw_shape(args)?, length).map(Self::Video)
+            Reader::raw(stream, raw_shape(input)?, length).map(Self::Video)
         } else if is_y4m {
             Reader::y4m(stream).map(Self::Video)
         } else {
@@ -63,10 +63,10 @@ pub fn open_stream(path: &Path) -> Result<(Box<dyn BufRead>, Option<u64>)> {
     Ok((Box::new(BufReader::new(file)), metadata.is_file().then_some(metadata.len())))
 }
 
-fn raw_shape(args: &Args) -> Result<Shape> {
+fn raw_shape(input: &Input) -> Result<Shape> {
     let needs = |option| move || Usage(format!("raw frames do not state their size or format: add {option}"));
-    let format = args.format.or(FileFormat::from_extension(&args.input));
+    let format = input.format.or(FileFormat::from_extension(&input.path));
     let size_option = if format.is_some() { "--size WxH" } else { "--size WxH and --format, such as i420" };
-    let size = args.size.with_context(needs(size_option))?;
+    let size = input.size.with_context(needs(size_option))?;
     Ok(Shape { size, format: format.with_context(needs("--format, such as i420 or nv12"))? })
 }
