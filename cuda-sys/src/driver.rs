@@ -1,6 +1,6 @@
 //! The CUDA driver API, from `cuda.h`.
 
-use std::ffi::{CStr, c_char, c_int, c_uchar, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uchar, c_uint, c_ulonglong, c_void};
 use std::ptr;
 
 use crate::graph::{CUDA_KERNEL_NODE_PARAMS, CUgraph, CUgraphExec, CUgraphNode};
@@ -164,6 +164,10 @@ pub const CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: c_uint = 8;
 pub const CU_POINTER_ATTRIBUTE_MEMORY_TYPE: c_uint = 2;
 /// The device that the memory belongs to, as a `c_int`.
 pub const CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: c_uint = 9;
+/// Where the allocation starts.
+pub const CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: c_uint = 11;
+/// The allocation's size.
+pub const CU_POINTER_ATTRIBUTE_RANGE_SIZE: c_uint = 12;
 
 /// A pitched copy. The default is all zeros.
 #[repr(C)]
@@ -264,6 +268,7 @@ function_table! {
         fn cuStreamQuery(stream: CUstream) -> CUresult;
         fn cuStreamSynchronize(stream: CUstream) -> CUresult;
         fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint) -> CUresult;
+        fn cuStreamGetId(stream: CUstream, id: *mut c_ulonglong) -> CUresult;
         fn cuStreamGetCtx(stream: CUstream, context: *mut CUcontext) -> CUresult;
 
         fn cuEventCreate(event: *mut CUevent, flags: c_uint) -> CUresult;

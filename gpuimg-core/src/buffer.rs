@@ -13,6 +13,8 @@ use crate::{Device, Error, Layout, Pixel, Result, Stream, View, ViewMut};
 
 /// Transfers see a buffer as an image with rows this long.
 const ROW_BYTES: usize = 1 << 16;
+/// That of the pool's blocks.
+const ALIGNMENT: usize = 256;
 
 /// Values in device memory with no gaps, aligned to 256 bytes. Work on it is ordered as on an
 /// [`Image`](crate::Image), and it too may be dropped while that is queued.
@@ -37,7 +39,8 @@ impl<T: Pod> Buffer<T> {
     pub fn from_slice(stream: &Stream, values: &[T]) -> Result<Self> {
         // SAFETY: all of it is written next.
         let buffer = unsafe { Self::unwritten(stream, values.len()) }?;
-        for (offset, view) in buffer.as_views()? {
+        for part in buffer.as_views() {
+            let (offset, view) = part?;
             let bytes = &bytemuck::cast_slice(values)[offset..];
             stream.upload_bytes(bytes, view.layout().pitch(), ViewMut::new(view))?;
         }
@@ -49,13 +52,20 @@ impl<T: Pod> Buffer<T> {
     /// # Safety
     /// No value is read before it is written.
     pub unsafe fn unwritten(stream: &Stream, len: usize) -> Result<Self> {
-        let bytes =
-            len.checked_mul(size_of::<T>()).filter(|&bytes| (1..=isize::MAX as usize).contains(&bytes));
-        let bytes = bytes.ok_or_else(|| {
-            Error::Invalid(format!("a buffer cannot hold {len} values of {} bytes", size_of::<T>()))
-        })?;
-        let mut buffer = Self { memory: stream.allocate(bytes)?, len, value: PhantomData };
+        let mut buffer = Self { memory: stream.allocate(Self::bytes(len)?)?, len, value: PhantomData };
         stream.poison_if_checking(buffer.write()).map(|()| buffer)
+    }
+
+    /// `len` values in another library's device memory, as [`Image::borrow_raw`](crate::Image::borrow_raw) has pixels.
+    ///
+    /// # Safety
+    /// As [`Image::borrow_raw`](crate::Image::borrow_raw).
+    pub unsafe fn borrow_raw(device: &Device, address: u64, len: usize) -> Result<Self> {
+        Ok(Self {
+            memory: Memory::from_raw(device, address, Self::bytes(len)?, ALIGNMENT, None)?,
+            len,
+            value: PhantomData,
+        })
     }
 
     /// The number of values.
@@ -77,11 +87,25 @@ impl<T: Pod> Buffer<T> {
     /// Downloads the values. Blocks until they are there.
     pub fn to_vec(&self, stream: &Stream) -> Result<Vec<T>> {
         let mut values: Vec<T> = zeroed(self.len)?;
-        for (offset, view) in self.as_views()? {
-            let bytes = &mut bytemuck::cast_slice_mut(&mut values)[offset..];
-            stream.download_bytes(view, bytes, view.layout().pitch())?;
-        }
-        Ok(values)
+        self.download_bytes(stream, bytemuck::cast_slice_mut(&mut values)).map(|()| values)
+    }
+
+    /// As [`to_vec`](Self::to_vec), into the start of `bytes`.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if that is too short.
+    pub fn download_bytes(&self, stream: &Stream, bytes: &mut [u8]) -> Result<()> {
+        self.as_views().try_for_each(|part| {
+            let (offset, view) = part?;
+            stream.download_bytes(view, bytes.get_mut(offset..).unwrap_or_default(), view.layout().pitch())
+        })
+    }
+
+    fn bytes(len: usize) -> Result<usize> {
+        let bytes = len.checked_mul(size_of::<T>()).filter(|bytes| (1..=isize::MAX as usize).contains(bytes));
+        bytes.ok_or_else(|| {
+            Error::Invalid(format!("a buffer cannot hold {len} values of {} bytes", size_of::<T>()))
+        })
     }
 
     pub(crate) fn read(&self) -> Access<'_> {
@@ -95,17 +119,14 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// The whole rows of bytes and then the rest, each with its offset.
-    fn as_views(&self) -> Result<Vec<(usize, View<'_>)>> {
+    fn as_views(&self) -> impl Iterator<Item = Result<(usize, View<'_>)>> {
         let bytes = self.len * size_of::<T>();
         let (rows, rest) = (bytes / ROW_BYTES, bytes % ROW_BYTES);
         let parts = [(0, ROW_BYTES, rows), (bytes - rest, rest, 1)].into_iter();
-        parts
-            .filter(|&(_, width, height)| width * height > 0)
-            .map(|(offset, width, height)| {
-                let layout = Layout::tight(u8::FORMAT, width, height)?;
-                Ok((offset, View::<u8>::new(&self.memory, layout).reinterpret(offset, layout)?))
-            })
-            .collect()
+        parts.filter(|&(_, width, height)| width * height > 0).map(|(offset, width, height)| {
+            let layout = Layout::tight(u8::FORMAT, width, height)?;
+            Ok((offset, View::<u8>::new(&self.memory, layout).reinterpret(offset, layout)?))
+        })
     }
 }
 

@@ -159,6 +159,14 @@ impl Device {
         self.0.pinned_pool.trim();
     }
 
+    /// Blocks until the work of every stream is complete, other libraries' too.
+    ///
+    /// # Errors
+    /// [`Error::Poisoned`] if a kernel has faulted.
+    pub fn synchronize(&self) -> Result<()> {
+        self.backend().synchronize()
+    }
+
     /// What the device holds and has done.
     pub fn stats(&self) -> DeviceStats {
         let (live_bytes, pooled_bytes) = self.0.device_pool.usage();

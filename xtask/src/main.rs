@@ -3,7 +3,10 @@
 mod bench;
 mod bindings;
 mod ci;
+mod consumers;
 mod ffmpeg;
+mod header;
+mod install;
 mod kernels;
 mod pack;
 mod plot;
@@ -24,8 +27,14 @@ enum Command {
     Bindings(bindings::Args),
     /// Run every check that needs no GPU.
     Ci(ci::Args),
+    /// Build and run C and C++ programs against the installed library, under AddressSanitizer.
+    Consumers(consumers::Args),
     /// Compare the command with ffmpeg on real video.
     Ffmpeg(ffmpeg::Args),
+    /// Write gpuimg.h from the C interface's sources.
+    Header(header::Args),
+    /// Install the C library, its headers, a pkg-config file and a CMake package.
+    Install(install::Args),
     /// Compile a manifest's kernels into a bundle, and report their registers and spills.
     Kernels(kernels::Args),
     /// Lay the suite, the benchmark and the command in pack/, for a GPU machine with no Rust.
@@ -40,6 +49,9 @@ fn main() -> ExitCode {
         Command::Bindings(args) => bindings::run(args),
         Command::Ci(args) => ci::run(args),
         Command::Ffmpeg(args) => ffmpeg::run(args),
+        Command::Consumers(args) => consumers::run(args),
+        Command::Header(args) => header::run(args),
+        Command::Install(args) => install::run(args),
         Command::Kernels(args) => kernels::run(args),
         Command::Pack(args) => pack::run(args),
         Command::Plot(args) => plot::run(args),

@@ -1,8 +1,6 @@
 //! Draws the median's recorded times against its window, a panel for each sample type.
 
-use std::fs;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use serde::Deserialize;
@@ -65,13 +63,7 @@ impl Curve {
 pub fn run(args: Args) -> Result<()> {
     let mut rows = read(OURS)?;
     rows.extend(read(PEERS)?);
-    let (path, svg) = (workspace::root().join(PLOT), draw(&rows)?);
-    if !args.check {
-        return fs::write(path, svg).with_context(|| format!("cannot write {PLOT}"));
-    }
-    let is_current = fs::read_to_string(path).is_ok_and(|committed| committed == svg);
-    ensure!(is_current, "{PLOT} is not what {OURS} and {PEERS} give: run `cargo xtask plot`");
-    Ok(())
+    workspace::keep_fresh(PLOT, &draw(&rows)?, args.check, "plot")
 }
 
 fn read(name: &str) -> Result<Vec<Row>> {

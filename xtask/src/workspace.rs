@@ -1,8 +1,8 @@
-//! Where the repository is.
+//! Where the repository is, and its generated files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use xshell::Shell;
 
 pub fn root() -> &'static Path {
@@ -14,4 +14,22 @@ pub fn shell() -> Result<Shell> {
     let shell = Shell::new()?;
     shell.change_dir(root());
     Ok(shell)
+}
+
+/// Where Cargo builds.
+pub fn target_folder() -> Result<PathBuf> {
+    Ok(cargo_metadata::MetadataCommand::new().current_dir(root()).no_deps().exec()?.target_directory.into())
+}
+
+/// Writes `text` to the file `name`, or only checks that it is there. `command` is the one that generates it.
+pub fn keep_fresh(name: &str, text: &str, only_checks: bool, command: &str) -> Result<()> {
+    let shell = shell()?;
+    if !only_checks {
+        return Ok(shell.write_file(name, text)?);
+    }
+    ensure!(
+        shell.read_file(name).is_ok_and(|found| found == text),
+        "{name} is stale: run `cargo xtask {command}`"
+    );
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! What the input's values mean: what the options say, else what the file states, else an assumption.
 
 use anyhow::Result;
-use gpuimg_core::{Color, Matrix, Primaries, Range, Siting, Spec, YuvFormat};
+use gpuimg_core::{Color, Range, Siting, Spec, YuvFormat};
 use gpuimg_filters::{Chain, Step};
 
 use super::Input;
@@ -27,8 +27,7 @@ pub fn of_image(input: &Input, steps: &[Step], picture: &Picture) -> Result<Spec
 
 pub fn of_video(input: &Input, header: &Header) -> Result<Spec> {
     let size = header.shape.size;
-    let implied_primaries = (input.matrix == Some(Matrix::Bt2020)).then_some(Primaries::Bt2020);
-    let color = Color::BT709.overridden(input.primaries.or(implied_primaries), input.transfer);
+    let color = Chain::usual_color(input.matrix, input.primaries, input.transfer);
     let format = YuvFormat {
         layout: header.shape.format.layout,
         matrix: input.matrix.unwrap_or(Chain::usual_matrix(size.width, size.height, color)),

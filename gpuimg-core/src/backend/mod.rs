@@ -79,16 +79,21 @@ pub(crate) trait Backend: Graphs + Send + Sync {
     /// # Safety
     /// The arguments are those of one `allocate`, and nothing uses the memory any more.
     unsafe fn free(&self, space: Space, address: u64, bytes: usize);
-    /// Refuses an address that is known not to be this device's memory.
-    fn check_foreign_address(&self, address: u64) -> Result<()>;
+    /// Refuses an address that is known not to be this device's memory. Gives where its allocation ends.
+    fn check_foreign_address(&self, address: u64) -> Result<u64>;
 
     fn create_stream(&self) -> Result<RawStream>;
     /// Refuses a stream that is known not to be usable as this device's.
     fn check_foreign_stream(&self, stream: RawStream) -> Result<()>;
+    /// A number that no other stream has had.
+    fn stream_id(&self, stream: RawStream) -> Result<u64>;
     /// Queued work still completes.
     fn destroy_stream(&self, stream: RawStream);
     fn stream_is_idle(&self, stream: RawStream) -> Result<bool>;
     fn synchronize_stream(&self, stream: RawStream) -> Result<()>;
+
+    /// Waits for every stream.
+    fn synchronize(&self) -> Result<()>;
 
     fn create_event(&self, timed: bool) -> Result<RawEvent>;
     fn destroy_event(&self, event: RawEvent);

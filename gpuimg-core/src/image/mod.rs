@@ -14,7 +14,7 @@ pub use self::layout::{Layout, Rect};
 pub use self::pinned::PinnedImage;
 pub use self::view::{View, ViewMut};
 use crate::memory::Memory;
-use crate::{Device, Dynamic, Error, Format, Pixel, Result, Stream};
+use crate::{Device, Dynamic, Format, Pixel, Result, Stream};
 
 /// A pitched image in device memory. It may be dropped while work on it is still queued.
 ///
@@ -78,18 +78,21 @@ impl Image {
         layout: Layout,
         owner: impl Send + Sync + 'static,
     ) -> Result<Self> {
-        let sample = layout.format().sample();
-        let last = address.checked_add(layout.extent() as u64).map(|end| end - 1);
-        let Some(last) = last.filter(|_| address != 0 && address.is_multiple_of(sample.bytes() as u64))
-        else {
-            return Err(Error::Invalid(format!(
-                "{address:#x} cannot be the address of {sample} samples: give a non-null device pointer aligned to {} bytes",
-                sample.bytes()
-            )));
-        };
-        device.backend().check_foreign_address(address)?;
-        device.backend().check_foreign_address(last)?;
-        Ok(Self::over(Memory::foreign(device, address, Box::new(owner)), layout))
+        let (alignment, owner) = (layout.format().sample().bytes(), Box::new(owner));
+        Ok(Self::over(Memory::from_raw(device, address, layout.extent(), alignment, Some(owner))?, layout))
+    }
+
+    /// As [`from_raw`](Self::from_raw), but nothing keeps track of the work on it. So it is cheap enough to make
+    /// for each call, even on another library's stream.
+    ///
+    /// # Safety
+    /// As [`from_raw`](Self::from_raw). The memory stays valid until its work is complete, and the caller orders this
+    /// image's own uses on several streams too.
+    pub unsafe fn borrow_raw(device: &Device, address: u64, layout: Layout) -> Result<Self> {
+        Ok(Self::over(
+            Memory::from_raw(device, address, layout.extent(), layout.format().sample().bytes(), None)?,
+            layout,
+        ))
     }
 
     pub(crate) fn over(memory: Memory, layout: Layout) -> Self {

@@ -144,6 +144,11 @@ impl<'a> Arg<'a> {
         Self(Kind::Value(bytemuck::bytes_of(value), RustType::of::<T>()))
     }
 
+    /// A value from another language, which suits any parameter of its size.
+    pub fn untyped(bytes: &'a [u8]) -> Self {
+        Self(Kind::Value(bytes, RustType::untyped(bytes.len())))
+    }
+
     /// A `bool`.
     pub fn flag(value: bool) -> Self {
         Self(Kind::Value(if value { &[1] } else { &[0] }, RustType::of::<bool>()))

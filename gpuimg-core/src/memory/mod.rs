@@ -16,7 +16,7 @@ pub(crate) use self::retired::{Owner, Retired};
 pub(crate) use self::span::Span;
 use crate::backend::Space;
 use crate::stream::Timeline;
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 
 /// One allocation. Only the last handle to a device waits when it drops: a ledger goes wherever its memory does.
 pub(crate) struct Memory {
@@ -32,6 +32,8 @@ enum Origin {
         bytes: usize,
     },
     Foreign(Option<Owner>),
+    /// Foreign memory whose user orders all work on it, so that its ledger stays empty.
+    Borrowed,
     /// A graph's block, whose own ledger is the one that counts.
     Lent {
         _block: Arc<Memory>,
@@ -68,6 +70,31 @@ impl Memory {
         matches!(self.origin, Origin::Lent { .. })
     }
 
+    pub fn has_ledger(&self) -> bool {
+        !matches!(self.origin, Origin::Borrowed)
+    }
+
+    /// `bytes` at an address from the user, which is checked. With no `owner`, it is only borrowed.
+    pub fn from_raw(
+        device: &Device,
+        address: u64,
+        bytes: usize,
+        alignment: usize,
+        owner: Option<Owner>,
+    ) -> Result<Self> {
+        let last = address.checked_add(bytes as u64).map(|end| end - 1);
+        let Some(last) = last.filter(|_| address != 0 && address.is_multiple_of(alignment as u64)) else {
+            return Err(Error::Invalid(format!(
+                "{address:#x} cannot be the address of these values: give a non-null device pointer aligned to {alignment} bytes"
+            )));
+        };
+        if device.backend().check_foreign_address(address)? <= last {
+            device.backend().check_foreign_address(last)?;
+        }
+        let origin = owner.map_or(Origin::Borrowed, |owner| Origin::Foreign(Some(owner)));
+        Ok(Self { device: device.clone(), space: Space::Device, address, ledger: Mutex::default(), origin })
+    }
+
     pub fn foreign(device: &Device, address: u64, owner: Owner) -> Self {
         let origin = Origin::Foreign(Some(owner));
         Self { device: device.clone(), space: Space::Device, address, ledger: Mutex::default(), origin }
@@ -81,7 +108,7 @@ impl Drop for Memory {
             &mut Origin::Pool { bytes } => {
                 self.device.pool(self.space).give_back(Block { address: self.address, bytes, ledger })
             }
-            Origin::Lent { .. } => {}
+            Origin::Lent { .. } | Origin::Borrowed => {}
             Origin::Foreign(owner) => {
                 if let Some(owner) = owner.take() {
                     self.device.retired().release(ledger, owner);

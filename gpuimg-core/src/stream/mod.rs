@@ -82,6 +82,14 @@ impl Stream {
         Ok(Self::over(device, raw, true))
     }
 
+    /// A number for the stream `raw` that no other has had. CUDA gives a destroyed stream's handle to later ones.
+    ///
+    /// # Safety
+    /// `raw` is a live stream.
+    pub unsafe fn id_of_raw(device: &Device, raw: *mut c_void) -> Result<u64> {
+        device.backend().stream_id(RawStream(raw as usize))
+    }
+
     /// The `CUstream`, which is also a `cudaStream_t`. On the host device it is only a name.
     pub fn as_raw(&self) -> *mut c_void {
         self.timeline.raw.0 as *mut c_void

@@ -39,6 +39,7 @@ impl Stream {
             return Err(unrecordable("copy or clear memory"));
         }
         let mut memories = self.check_accesses(accesses)?;
+        memories.retain(|(memory, _)| memory.has_ledger());
         // One lock order for all threads.
         memories.sort_unstable_by_key(|&(memory, _)| std::ptr::from_ref(memory));
         let mut ledgers: SmallVec<[_; 8]> =
@@ -48,6 +49,9 @@ impl Stream {
         ledgers.iter_mut().try_for_each(|(ledger, writes)| ledger.order(timeline, *writes))?;
         enqueue(timeline.backend.as_ref(), timeline.raw)?;
 
+        if ledgers.is_empty() {
+            return Ok(());
+        }
         let prompt = fencing == Fencing::Prompt
             || timeline.is_foreign
             || ledgers.iter().any(|(ledger, _)| ledger.wants_prompt_fence());

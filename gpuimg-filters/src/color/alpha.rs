@@ -1,10 +1,31 @@
 //! Between straight and premultiplied alpha.
 
+use std::sync::Arc;
+
 use gpuimg_core::kernel::Source;
 use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
 use gpuimg_core::{Alpha, Border, Error, Result, Sample, Spec};
 
 use super::ScaleOffset;
+use crate::step::{StepHelp, StepKind};
+
+pub(crate) const PREMULTIPLY_STEP: StepKind = StepKind {
+    help: StepHelp {
+        name: "premultiply",
+        summary: "Multiplies the colours by alpha",
+        example: "premultiply",
+    },
+    parse: |_| Ok(Arc::new(Premultiply)),
+};
+
+pub(crate) const UNPREMULTIPLY_STEP: StepKind = StepKind {
+    help: StepHelp {
+        name: "unpremultiply",
+        summary: "Divides the colours by alpha",
+        example: "unpremultiply",
+    },
+    parse: |_| Ok(Arc::new(Unpremultiply)),
+};
 
 /// Multiplies the colours by alpha, the last of two or four channels. Values are taken as they are, whatever
 /// their transfer function.

@@ -17,6 +17,32 @@ pub(crate) const GRAY_STEP: StepKind = StepKind {
     parse: |_| Ok(Arc::new(Gray::new().keep_alpha())),
 };
 
+pub(crate) const SWIZZLE_STEP: StepKind = StepKind {
+    help: StepHelp {
+        name: "swizzle",
+        summary: "Picks each channel: r, g, b or a for the first to the fourth, 0 for zero or 1 for full scale",
+        example: "swizzle:rgb1",
+    },
+    parse: |arguments| Ok(Arc::new(Swizzle::new(arguments.value("channels")?)?)),
+};
+
+pub(crate) const BGR_STEP: StepKind = StepKind {
+    help: StepHelp { name: "bgr", summary: "Swaps red and blue, if there are any", example: "bgr" },
+    parse: |_| Ok(Arc::new(SwapRedAndBlue)),
+};
+
+#[derive(Debug)]
+struct SwapRedAndBlue;
+
+impl Operation for SwapRedAndBlue {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        match pipeline.pixels()?.format().channels() {
+            channels @ 3.. => pipeline.push_swizzle(&[2, 1, 0, 3][..channels]),
+            _ => Ok(()),
+        }
+    }
+}
+
 /// The order of the colour channels. A fourth is always alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ChannelOrder {

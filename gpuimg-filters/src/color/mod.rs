@@ -8,10 +8,13 @@ mod space;
 mod yuv;
 
 pub(crate) use self::alpha::weighted_by_alpha;
+pub(crate) use self::alpha::{PREMULTIPLY_STEP, UNPREMULTIPLY_STEP};
 pub use self::alpha::{Premultiply, StraightAlpha, Unpremultiply};
 pub(crate) use self::channels::GRAY_STEP;
+pub(crate) use self::channels::{BGR_STEP, SWIZZLE_STEP};
 pub use self::channels::{ChannelOrder, Gray, Merge, Split, Swizzle};
 pub(crate) use self::samples::CONVERT_STEP;
+pub(crate) use self::samples::SCALE_STEP;
 pub use self::samples::{Convert, ScaleOffset};
 pub(crate) use self::space::COLOR_STEP;
 pub use self::space::ConvertColor;

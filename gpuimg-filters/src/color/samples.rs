@@ -6,7 +6,7 @@ use gpuimg_core::pipeline::{Operation, PipelineBuilder};
 use gpuimg_core::{Format, Result, Sample};
 
 use super::affine::Affine;
-use crate::step::{StepHelp, StepKind};
+use crate::step::{StepHelp, StepKind, number};
 
 pub(crate) const CONVERT_STEP: StepKind = StepKind {
     help: StepHelp {
@@ -15,6 +15,22 @@ pub(crate) const CONVERT_STEP: StepKind = StepKind {
         example: "convert:f32",
     },
     parse: |arguments| Ok(Arc::new(Convert(arguments.value("a sample type")?.parse()?))),
+};
+
+pub(crate) const SCALE_STEP: StepKind = StepKind {
+    help: StepHelp {
+        name: "scale",
+        summary: "Multiplies every sample, in the image's own units; takes offset= to add, and type= to store as",
+        example: "scale:1.5,offset=-10",
+    },
+    parse: |arguments| {
+        let (scale, offset) =
+            (number(arguments.value("a factor")?)?, arguments.option("offset").map_or(Ok(0.0), number)?);
+        Ok(Arc::new(ScaleOffset {
+            sample: arguments.option("type").map(str::parse).transpose()?,
+            ..ScaleOffset::new(scale, offset)
+        }))
+    },
 };
 
 /// Changes the sample type. Full scale maps to full scale, which is 1.0 for floats. Integers are rounded

@@ -2,7 +2,8 @@
 
 use gpuimg_core::pipeline::{Operation, PipelineBuilder};
 use gpuimg_core::{
-    Color, Error, Matrix, Pipeline, Primaries, Range, Result, Sample, Siting, Spec, YuvFormat, YuvLayout,
+    Color, Error, Matrix, Pipeline, Primaries, Range, Result, Sample, Siting, Spec, Transfer, YuvFormat,
+    YuvLayout,
 };
 
 use super::Step;
@@ -67,6 +68,16 @@ impl Chain {
             (Some(_), Destination::Video(options)) => return Self::video_to_video(input, steps, options),
         };
         Ok(Self { input, pipeline, passes_through_rgb: true })
+    }
+
+    /// What video is taken to mean, where only some of this is said: BT.709, or BT.2020's primaries with its matrix.
+    pub fn usual_color(
+        matrix: Option<Matrix>,
+        primaries: Option<Primaries>,
+        transfer: Option<Transfer>,
+    ) -> Color {
+        let implied = (matrix == Some(Matrix::Bt2020)).then_some(Primaries::Bt2020);
+        Color::BT709.overridden(primaries.or(implied), transfer)
     }
 
     /// The matrix that players take video of this size and colour to have, when it does not say.

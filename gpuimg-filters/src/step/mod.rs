@@ -2,6 +2,7 @@
 
 mod arguments;
 mod chain;
+mod order;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -54,9 +55,14 @@ const STEPS: &[StepKind] = &[
     crate::arithmetic::step::BLEND,
     crate::arithmetic::step::LUT,
     // Colour
+    crate::color::BGR_STEP,
     crate::color::COLOR_STEP,
     crate::color::CONVERT_STEP,
     crate::color::GRAY_STEP,
+    crate::color::PREMULTIPLY_STEP,
+    crate::color::SCALE_STEP,
+    crate::color::SWIZZLE_STEP,
+    crate::color::UNPREMULTIPLY_STEP,
     // Users' code
     crate::kernel_step::KERNEL_STEP,
 ];

@@ -148,12 +148,22 @@ impl Backend for Cuda {
         });
     }
 
-    fn check_foreign_address(&self, address: u64) -> Result<()> {
-        let (mut kind, mut ordinal): (c_uint, c_int) = (0, 0);
-        let mut names = [CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL];
-        let mut values: [*mut c_void; 2] = [(&raw mut kind).cast(), (&raw mut ordinal).cast()];
+    fn check_foreign_address(&self, address: u64) -> Result<u64> {
+        let (mut kind, mut ordinal, mut start, mut bytes): (c_uint, c_int, u64, usize) = (0, 0, 0, 0);
+        let mut names = [
+            CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+            CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+            CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+            CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        ];
+        let mut values: [*mut c_void; 4] = [
+            (&raw mut kind).cast(),
+            (&raw mut ordinal).cast(),
+            (&raw mut start).cast(),
+            (&raw mut bytes).cast(),
+        ];
         // SAFETY: each value has its attribute's type. An unknown address gives zeros, not an error.
-        unsafe { call!(self, cuPointerGetAttributes(2, names.as_mut_ptr(), values.as_mut_ptr(), address)) }?;
+        unsafe { call!(self, cuPointerGetAttributes(4, names.as_mut_ptr(), values.as_mut_ptr(), address)) }?;
         if kind != CU_MEMORYTYPE_DEVICE {
             return Err(Error::Invalid(format!(
                 "{address:#x} is not device memory: check the pointer, pitch and size, or upload host memory instead"
@@ -166,7 +176,7 @@ impl Backend for Cuda {
                 user: self.info.to_string(),
             });
         }
-        Ok(())
+        Ok(start + bytes as u64)
     }
 
     fn create_stream(&self) -> Result<RawStream> {
@@ -192,6 +202,17 @@ impl Backend for Cuda {
             )));
         }
         Ok(())
+    }
+
+    fn stream_id(&self, stream: RawStream) -> Result<u64> {
+        let mut id = 0;
+        // SAFETY: the stream is live, and the pointer is to a live integer.
+        unsafe { call!(self, cuStreamGetId(stream.cuda(), &mut id)) }.map(|()| id)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        // SAFETY: the call has no arguments.
+        unsafe { call!(self, cuCtxSynchronize()) }
     }
 
     fn destroy_stream(&self, stream: RawStream) {
@@ -393,8 +414,8 @@ fn parameter_pointers(launch: &Launch<'_>) -> SmallVec<[*mut c_void; 16]> {
 impl Drop for Cuda {
     fn drop(&mut self) {
         let modules = std::mem::take(self.modules.get_mut());
-        // SAFETY: the call has no arguments. It covers launches that no image's ledger does.
-        if !modules.is_empty() && unsafe { call!(self, cuCtxSynchronize()) }.is_ok() {
+        // This covers launches that no image's ledger does.
+        if !modules.is_empty() && self.synchronize().is_ok() {
             for module in modules {
                 // SAFETY: no kernel is running, and no handle to one is left.
                 let _ = self.context.enter(|driver| unsafe { (driver.cuModuleUnload)(module as CUmodule) });

@@ -90,8 +90,8 @@ impl Backend for Host {
         unsafe { alloc::dealloc(address as *mut u8, Layout::from_size_align_unchecked(bytes, ALIGNMENT)) };
     }
 
-    fn check_foreign_address(&self, _address: u64) -> Result<()> {
-        self.health().check()
+    fn check_foreign_address(&self, _address: u64) -> Result<u64> {
+        self.health().check().map(|()| u64::MAX)
     }
 
     fn create_stream(&self) -> Result<RawStream> {
@@ -100,6 +100,14 @@ impl Backend for Host {
 
     fn check_foreign_stream(&self, _stream: RawStream) -> Result<()> {
         self.health().check()
+    }
+
+    fn stream_id(&self, stream: RawStream) -> Result<u64> {
+        Ok(stream.0 as u64)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.queues.streams().into_iter().try_for_each(|stream| self.synchronize_stream(stream))
     }
 
     fn destroy_stream(&self, stream: RawStream) {

@@ -52,6 +52,11 @@ impl Queues {
         if queue.len() > MOST_DEFERRED { self.step(&mut deferred, stream).map(drop) } else { Ok(()) }
     }
 
+    /// Those that may have deferred commands.
+    pub fn streams(&self) -> Vec<RawStream> {
+        self.deferred.as_ref().map_or(Vec::new(), |deferred| deferred.lock().keys().copied().collect())
+    }
+
     /// Runs `stream` until `done` holds or nothing is left.
     pub fn run_until(&self, stream: RawStream, done: impl Fn() -> bool) -> Result<()> {
         self.health.check()?;

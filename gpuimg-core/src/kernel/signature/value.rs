@@ -28,6 +28,11 @@ impl RustType {
         Self { id: TypeId::of::<T>(), name: type_name::<T>(), bytes: size_of::<T>() }
     }
 
+    /// Bytes from another language, of which only the size is known.
+    pub fn untyped(bytes: usize) -> Self {
+        Self { id: TypeId::of::<()>(), name: "a value", bytes }
+    }
+
     fn is_scalar(self) -> bool {
         PAIRINGS.iter().any(|(_, pairing)| (pairing.rust)()[0].id == self.id)
     }
@@ -88,7 +93,7 @@ pub(crate) struct CppType {
 impl CppType {
     /// A scalar or vector takes only its own type. A struct takes any struct or array of its size.
     pub(super) fn takes(self, given: RustType) -> bool {
-        if self.scalar == Scalar::Struct {
+        if self.scalar == Scalar::Struct || given == RustType::untyped(given.bytes) {
             return given.bytes == self.bytes && !given.is_scalar();
         }
         self.rust_types().any(|taken| taken.id == given.id)
