@@ -3,7 +3,7 @@
 //! A pointer that may be null is an `Option`. Numbers from C are plain integers, since any other value in an enum
 //! would be undefined behaviour.
 
-#![allow(non_camel_case_types)]
+#![allow(non_camel_case_types, dead_code, reason = "names and constants are the header's")]
 #![allow(clippy::missing_safety_doc, reason = "the header states the rules once")]
 
 mod device;

@@ -37,3 +37,8 @@ pub use crate::share::{Access, Mapped, Resource, Route, Routing, Shared, map_all
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/opengl.md")]
 struct OpenGlManual;
+
+/// Runs the examples of the page on sharing.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/sharing.md")]
+struct SharingManual;

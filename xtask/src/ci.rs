@@ -20,6 +20,9 @@ pub struct Args {
     /// The folder of videos that `cargo xtask ffmpeg` takes.
     #[arg(long, value_name = "DIR")]
     videos: PathBuf,
+    /// A pip tree of `tests/peers/requirements.txt`.
+    #[arg(long, value_name = "DIR")]
+    peers: PathBuf,
 }
 
 /// Stops at the first failure.
@@ -28,28 +31,38 @@ pub fn run(args: Args) -> Result<()> {
     shell.set_var("GPUIMG_NVRTC", path::absolute(args.cuda13)?);
     let cuda12 = path::absolute(args.cuda12)?;
     let videos = path::absolute(args.videos)?;
+    // Any other choice of packages would build them again, with other features.
+    cmd!(shell, "cargo build --workspace --all-targets").run()?;
+    let built = workspace::target_folder()?.join("debug");
+    let peers = path::absolute(args.peers)?;
     let checks = [
         cmd!(shell, "cargo fmt --all --check"),
-        cmd!(shell, "cargo xtask plot --check"),
-        cmd!(shell, "cargo xtask bindings").env("GPUIMG_NVRTC", &cuda12),
-        cmd!(shell, "cargo xtask bindings"),
-        cmd!(shell, "cargo xtask kernels"),
+        cmd!(shell, "{built}/xtask plot --check"),
+        cmd!(shell, "{built}/xtask header --check"),
+        cmd!(shell, "{built}/xtask bindings").env("GPUIMG_NVRTC", &cuda12),
+        cmd!(shell, "{built}/xtask bindings"),
+        cmd!(shell, "{built}/xtask kernels"),
         cmd!(shell, "cargo clippy --workspace --all-targets --all-features -- -D warnings"),
-        // Only the default members, since the rest of the workspace turns optional features on.
-        cmd!(shell, "cargo check"),
+        // The command alone, since the rest of the workspace turns optional features on.
+        cmd!(shell, "cargo check --no-default-features"),
         cmd!(shell, "cargo doc --workspace --all-features --no-deps").env("RUSTDOCFLAGS", "-D warnings"),
         cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc,gl,xvfb"),
         // The oldest NVRTC accepts less than the newest.
         cmd!(shell, "cargo test --workspace --test suite every_family_compiles::sm_90")
             .env("GPUIMG_NVRTC", &cuda12)
             .env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
-        cmd!(shell, "cargo xtask ffmpeg {videos}"),
-        cmd!(shell, "cargo run --package gpuimg-filters --example streams"),
-        cmd!(shell, "cargo run --package gpuimg-filters --example own_i420"),
-        cmd!(shell, "cargo run --package gpuimg-filters --example texture"),
-        cmd!(shell, "cargo run --package gpuimg-filters --example sdr_to_hdr10"),
-        cmd!(shell, "cargo run --package gpuimg-gl --example tiled_renderings"),
-        cmd!(shell, "cargo run --release -- run samples/chelsea.png out.png median:5"),
+        cmd!(shell, "{built}/xtask ffmpeg {videos} --command {built}/gpuimg"),
+        cmd!(shell, "python3 -m pytest -q -n auto tests/peers")
+            .env("PYTHONPATH", peers)
+            .env("GPUIMG", built.join("gpuimg")),
+        cmd!(shell, "{built}/xtask consumers --built {built}"),
+        cmd!(shell, "{built}/examples/streams"),
+        cmd!(shell, "{built}/examples/own_i420"),
+        cmd!(shell, "{built}/examples/texture"),
+        cmd!(shell, "{built}/examples/sdr_to_hdr10"),
+        cmd!(shell, "{built}/examples/tiled_renderings"),
+        cmd!(shell, "xvfb-run --auto-servernum {built}/examples/bgr_window 3"),
+        cmd!(shell, "{built}/gpuimg run samples/chelsea.png out.png median:5"),
     ];
     for check in checks {
         let start = Instant::now();

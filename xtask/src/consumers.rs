@@ -2,7 +2,7 @@
 
 use std::path::{self, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use xshell::cmd;
 
 use crate::{install, workspace};
@@ -27,16 +27,30 @@ pub fn run(args: Args) -> Result<()> {
     shell.set_var("LSAN_OPTIONS", format!("print_suppressions=0:suppressions='{}'", suppressions.display()));
 
     let flags = cmd!(shell, "pkg-config --cflags --libs gpuimg").read()?;
-    let (flags, program) = (flags.split_whitespace(), scratch.path().join("interface"));
+    let (flags, program) = (&Vec::from_iter(flags.split_whitespace()), scratch.path().join("interface"));
     let strict = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsanitize=address", "-g"];
     cmd!(shell, "cc {strict...} gpuimg-capi/tests/interface.c {flags...} -lOpenGL -lm -pthread -o {program}")
         .run()?;
     cmd!(shell, "cmake -S gpuimg-capi/tests/opencv -B {build} -DCMAKE_PREFIX_PATH={prefix}").run()?;
     cmd!(shell, "cmake --build {build} --parallel").run()?;
 
+    // The manual's own examples.
+    let (c_example, cpp_example) = (scratch.path().join("example.c"), scratch.path().join("example.cpp"));
+    shell.write_file(&c_example, snippet(&shell.read_file("docs/c.md")?, "c")?)?;
+    shell.write_file(&cpp_example, snippet(&shell.read_file("docs/opencv.md")?, "cpp")?)?;
+    cmd!(shell, "cc {strict...} {c_example} {flags...} -o {program}-example").run()?;
+    cmd!(shell, "c++ -std=c++11 -fsyntax-only -I/usr/include/opencv4 {flags...} {cpp_example}").run()?;
+
     // The host device builds kernels with these flags too.
     shell.set_var("CXXFLAGS", "");
     cmd!(shell, "{program}").env("LD_LIBRARY_PATH", prefix.join("lib")).run()?;
+    cmd!(shell, "{program}-example").env("LD_LIBRARY_PATH", prefix.join("lib")).run()?;
     cmd!(shell, "{build}/header").run()?;
     Ok(cmd!(shell, "{build}/call_cost 1").run()?)
+}
+
+/// The first block of code in `language`.
+fn snippet<'a>(page: &'a str, language: &str) -> Result<&'a str> {
+    let code = page.split_once(&format!("```{language}\n")).and_then(|(_, rest)| rest.split_once("```"));
+    Ok(code.with_context(|| format!("the page has no example in {language}"))?.0)
 }

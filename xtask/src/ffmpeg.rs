@@ -1,7 +1,7 @@
 //! Compares the `gpuimg` command with ffmpeg's `zscale` and `median` filters on real video.
 
 use std::fs;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
@@ -14,6 +14,9 @@ pub struct Args {
     /// A folder with libavif's test videos kodim03_yuv420_8bpc.y4m and cosmos1650_yuv444_10bpc_p3pq.y4m.
     #[arg(value_name = "DIR")]
     videos: PathBuf,
+    /// The built command.
+    #[arg(long, value_name = "FILE", default_value = "target/debug/gpuimg")]
+    command: PathBuf,
 }
 
 /// Full-range 4:2:0 with centred chroma.
@@ -116,10 +119,11 @@ const CASES: &[Case] = &[
 
 pub fn run(args: Args) -> Result<()> {
     let (shell, videos) = (workspace::shell()?, path::absolute(args.videos)?);
+    let command = path::absolute(args.command)?;
     for case in CASES {
         let name = format!("{} {}", case.video, case.arguments);
         let Tolerance { worst, mean } =
-            case.difference(&shell, videos.join(case.video)).context(name.clone())?;
+            case.difference(&shell, &command, videos.join(case.video)).context(name.clone())?;
         println!("{name}: differs by at most {worst:.2e}, and by {mean:.2e} on average");
         let allowed = case.tolerance;
         ensure!(
@@ -133,13 +137,13 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 impl Case {
-    fn difference(&self, shell: &Shell, video: PathBuf) -> Result<Tolerance> {
+    fn difference(&self, shell: &Shell, command: &Path, video: PathBuf) -> Result<Tolerance> {
         let (folder, is_rgb) = (shell.create_temp_dir()?, self.format.starts_with("gbr"));
         let [ours, theirs] =
             [if is_rgb { "ours.npy" } else { "ours.yuv" }, "theirs"].map(|name| folder.path().join(name));
         let arguments = self.arguments.split(' ');
         let filters = format!("{},format={}", self.filters.replace("ZSCALE", ZSCALE), self.format);
-        cmd!(shell, "cargo run --quiet -- run {video} {ours} {arguments...}").quiet().run()?;
+        cmd!(shell, "{command} run {video} {ours} {arguments...}").quiet().run()?;
         cmd!(shell, "ffmpeg -nostdin -v error -i {video} -vf {filters} -f rawvideo {theirs}")
             .quiet()
             .run()?;

@@ -11,13 +11,14 @@ use cargo_metadata::{Artifact, Message};
 use xshell::{Shell, cmd};
 
 use self::packed::{PHOTOS, PHOTOS_FOLDER, TARGETS_FILE};
-use crate::workspace;
+use crate::{install, workspace};
 
 /// The package, the kind and the name of each program.
-const PROGRAMS: [(&str, &str, &str); 3] = [
+const PROGRAMS: [(&str, &str, &str); 4] = [
     ("gpuimg-cli", "--bin", "gpuimg"),
     ("gpuimg-bench", "--bin", "gpuimg-bench"),
     ("gpuimg-tests", "--test", "suite"),
+    ("gpuimg-filters", "--example", "cudarc"),
 ];
 const SAMPLE: &str = "samples/chelsea.png";
 
@@ -49,9 +50,14 @@ pub fn run(args: Args) -> Result<()> {
         let program = program.with_context(|| format!("cargo built no program {name}"))?;
         cmd!(shell, "strip -o {staged}/{name} {program}").quiet().run()?;
     }
+    let library = staged.join("lib/libgpuimg.so");
+    install::lay_down(&workspace::target_folder()?.join("release"), &staged)?;
+    // The static library alone would be several times the rest.
+    shell.remove_path(library.with_extension("a"))?;
+    cmd!(shell, "strip {library}").quiet().run()?;
     shell.remove_path(&pack)?;
     std::fs::rename(&staged, &pack).with_context(|| format!("cannot create {}", pack.display()))?;
-    println!("Packed {} in {}", PROGRAMS.map(|(_, _, name)| name).join(", "), pack.display());
+    println!("Packed libgpuimg, {} in {}", PROGRAMS.map(|(_, _, name)| name).join(", "), pack.display());
     Ok(())
 }
 
@@ -74,7 +80,10 @@ fn data_files(args: Args) -> Result<Vec<(PathBuf, PathBuf)>> {
 /// One invocation, so that features unify and nothing is built twice.
 fn build(shell: &Shell) -> Result<Vec<Artifact>> {
     let selection = PROGRAMS.iter().flat_map(|&(package, kind, name)| ["--package", package, kind, name]);
-    let cargo = cmd!(shell, "cargo build --release --message-format=json-render-diagnostics {selection...}");
+    let cargo = cmd!(
+        shell,
+        "cargo build --release --message-format=json-render-diagnostics {selection...} --package gpuimg-capi --lib"
+    );
     let output = Command::from(cargo).stderr(Stdio::inherit()).output().context("cannot run cargo")?;
     ensure!(output.status.success(), "the build failed");
     let artifacts = Message::parse_stream(&output.stdout[..]).filter_map(|message| match message {

@@ -1,6 +1,6 @@
 //! Draws the median's recorded times against its window, a panel for each sample type.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use serde::Deserialize;
