@@ -99,7 +99,8 @@ impl<'a> Planes<'a> {
         &self.spec
     }
 
-    pub(crate) fn views(&self) -> &[View<'a>] {
+    /// The view of each plane, and then of each further source.
+    pub fn views(&self) -> &[View<'a>] {
         &self.views[..self.count]
     }
 
@@ -115,7 +116,8 @@ impl<'a> Planes<'a> {
         Self { count: self.count + sources.len(), ..self }
     }
 
-    pub(crate) fn is_folded(&self) -> bool {
+    /// Whether the second view holds both chroma planes, two rows to a line: see [`Planes::packed`].
+    pub fn is_folded(&self) -> bool {
         self.folded
     }
 
@@ -156,7 +158,8 @@ impl<'a> PlanesMut<'a> {
         Self(self.0).into_views().map(ViewMut::write)
     }
 
-    pub(crate) fn into_views(self) -> impl Iterator<Item = ViewMut<'a>> {
+    /// As [`Planes::views`], to write.
+    pub fn into_views(self) -> impl Iterator<Item = ViewMut<'a>> {
         self.0.views.into_iter().take(self.0.count).map(ViewMut::new)
     }
 }

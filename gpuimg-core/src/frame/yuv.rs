@@ -79,6 +79,13 @@ named_enum! {
     }
 }
 
+impl Siting {
+    /// Whether a chroma sample lies on its first luma sample, across and down, rather than between two.
+    pub const fn is_cosited(self) -> (bool, bool) {
+        (!matches!(self, Self::Center), matches!(self, Self::TopLeft))
+    }
+}
+
 impl YuvLayout {
     /// The bits of a code.
     pub const fn bits(self) -> u32 {
@@ -126,6 +133,16 @@ impl YuvLayout {
     #[must_use]
     pub fn planar(self) -> Self {
         Self::planar_with(self.subsampling(), self.bits()).expect("every layout has a planar twin")
+    }
+
+    /// How many bits up in its sample a code is stored.
+    pub const fn shift(self) -> u32 {
+        if matches!(self, Self::P010) { 16 - self.bits() } else { 0 }
+    }
+
+    /// Whether Cr comes before Cb in memory.
+    pub const fn has_cr_first(self) -> bool {
+        matches!(self, Self::Yv12 | Self::Nv21)
     }
 
     /// The type that holds a code.

@@ -21,6 +21,22 @@ impl Rect {
     pub const fn new(x: usize, y: usize, width: usize, height: usize) -> Self {
         Self { x, y, width, height }
     }
+
+    /// Checks that it is a region of an image of `columns` by `rows`.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if it is empty or not inside.
+    pub fn check_inside(self, columns: usize, rows: usize) -> Result<()> {
+        let Self { x, y, width, height } = self;
+        let fits =
+            |start: usize, length: usize, side: usize| length > 0 && start < side && length <= side - start;
+        if !fits(x, width, columns) || !fits(y, height, rows) {
+            return Err(Error::Invalid(format!(
+                "the region {width}x{height} at ({x}, {y}) must hold a pixel and lie inside the {columns}x{rows} image"
+            )));
+        }
+        Ok(())
+    }
 }
 
 /// A format, a size and a row pitch that are known to be valid together.
@@ -129,15 +145,9 @@ impl Layout {
     }
 
     /// The byte offset and the layout of a region.
-    pub(crate) fn region(&self, Rect { x, y, width, height }: Rect) -> Result<(usize, Self)> {
-        let fits =
-            |start: usize, length: usize, side: usize| length > 0 && start < side && length <= side - start;
-        if !fits(x, width, self.width) || !fits(y, height, self.height) {
-            return Err(Error::Invalid(format!(
-                "the region {width}x{height} at ({x}, {y}) must hold a pixel and lie inside the {}x{} image",
-                self.width, self.height
-            )));
-        }
+    pub(crate) fn region(&self, rect: Rect) -> Result<(usize, Self)> {
+        rect.check_inside(self.width, self.height)?;
+        let Rect { x, y, width, height } = rect;
         Ok((y * self.pitch + x * self.format.bytes(), Self { width, height, ..*self }))
     }
 

@@ -48,9 +48,23 @@ impl<P: Pixel> Image<P> {
 impl Image {
     /// An image of zeros.
     pub fn with_format(stream: &Stream, format: Format, width: usize, height: usize) -> Result<Self> {
-        let mut image = Self::allocate(stream, Layout::tight(format, width, height)?)?;
+        Self::with_layout(stream, Layout::tight(format, width, height)?.padded())
+    }
+
+    /// An image of zeros at `layout`'s own pitch, for another library that needs that. The library's choice is
+    /// often faster.
+    pub fn with_layout(stream: &Stream, layout: Layout) -> Result<Self> {
+        let mut image = Self::allocate_exactly(stream, layout)?;
         stream.set_bytes(image.view_mut().write(), 0)?;
         Ok(image)
+    }
+
+    /// An image of `layout`'s format and size whose pixels are unspecified: for operations that write all of it.
+    ///
+    /// # Safety
+    /// No pixel is read before it is written.
+    pub unsafe fn unwritten(stream: &Stream, layout: Layout) -> Result<Self> {
+        Self::allocate(stream, layout)
     }
 
     /// Uploads `bytes`, which hold `layout` in native byte order.
@@ -164,7 +178,10 @@ impl<P> Image<P> {
 
     /// Unwritten pixels of `layout`'s format and size, at the library's own pitch.
     pub(crate) fn allocate(stream: &Stream, layout: Layout) -> Result<Self> {
-        let layout = layout.padded();
+        Self::allocate_exactly(stream, layout.padded())
+    }
+
+    fn allocate_exactly(stream: &Stream, layout: Layout) -> Result<Self> {
         let memory = stream.allocate(layout.extent())?;
         let mut image = Self { memory, layout, pixel: PhantomData };
         stream.poison_if_checking(image.view_mut().write())?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::code::{Code, Stage};
 use super::plan::{self, Node};
-use super::{Filter, Operation, Pipeline};
+use super::{Filter, FrameFilter, Operation, Pipeline};
 use crate::graph::{PerStream, Replay};
 use crate::kernel::{Arch, CallCheck, Source};
 use crate::{Device, Error, Format, Layout, Result, Spec, Storage, Upsampling};
@@ -14,6 +14,7 @@ use crate::{Device, Error, Format, Layout, Result, Spec, Storage, Upsampling};
 pub struct PipelineBuilder {
     input: Spec,
     upsampling: Upsampling,
+    plane_of: Option<(Spec, usize)>,
     /// Each with what it gives.
     nodes: Vec<(Node, Spec)>,
     checks: Vec<CallCheck>,
@@ -26,6 +27,7 @@ impl PipelineBuilder {
         Self {
             input,
             upsampling: Upsampling::Bilinear,
+            plane_of: None,
             nodes: Vec::new(),
             checks: Vec::new(),
             source_sizes: Vec::new(),
@@ -43,22 +45,39 @@ impl PipelineBuilder {
     /// Adds steps that run on each plane of a planar frame as on a gray image, at that plane's own size.
     ///
     /// # Errors
-    /// The steps' own; [`Error::Invalid`] if a plane has several channels, or if the steps change its
-    /// format or size.
+    /// The steps' own; [`Error::Invalid`] if a plane has several channels, if the steps change its format, or
+    /// if they give it a size that does not suit the first plane's.
     pub fn each_plane(mut self, steps: &[impl Operation]) -> Result<Self> {
-        let spec = self.spec();
-        let chain = |plane: Layout| {
-            let chain = steps.iter().try_fold(Self::new(plane.into()), Self::then)?;
-            if plane.format().channels() > 1 || chain.spec().check_stores_as(&plane.into()).is_err() {
-                return Err(Error::Invalid(format!(
-                    "these steps cannot run on each plane of {spec}: it must be planar, and they must keep its format and size"
-                )));
+        let mut frame = self.spec();
+        let mut chains = Vec::from_iter(frame.planes().map(|plane| Self::new(plane.into())));
+        for step in steps {
+            for (index, chain) in chains.iter_mut().enumerate() {
+                chain.plane_of = Some((frame, index));
+                step.add_to(chain)?;
             }
-            Ok(chain)
+            frame = frame.with_size(chains[0].spec().width(), chains[0].spec().height())?;
+        }
+        let suits = |(chain, plane): (&Self, Layout)| {
+            plane.format().channels() == 1 && chain.spec().check_stores_as(&plane.into()).is_ok()
         };
-        let chains: Vec<Self> = spec.planes().map(chain).collect::<Result<_>>()?;
+        if !chains.iter().zip(frame.planes()).all(suits) {
+            return Err(Error::Invalid(format!(
+                "these steps cannot run on each plane of {}: it must be planar, and they must keep its format and subsampling",
+                self.spec()
+            )));
+        }
         self.checks.extend(chains.iter().flat_map(|chain| chain.checks.clone()));
-        self.push(Node::EachPlane(chains), spec).map(|()| self)
+        self.push(Node::EachPlane(chains), frame).map(|()| self)
+    }
+
+    /// For a step of [`each_plane`](Self::each_plane): the frame that it is given a plane of, and which plane.
+    pub fn plane_of(&self) -> Option<(Spec, usize)> {
+        self.plane_of
+    }
+
+    /// What [`upsampling`](Self::upsampling) has set.
+    pub fn chosen_upsampling(&self) -> Upsampling {
+        self.upsampling
     }
 
     /// How subsampled chroma is read. It is bilinear unless set.
@@ -168,6 +187,11 @@ impl PipelineBuilder {
     pub fn push_filter(&mut self, filter: Arc<dyn Filter>) -> Result<()> {
         let output = filter.output(self.pixels()?)?;
         self.push(Node::Filter(filter), output.with_storage(Storage::Interleaved))
+    }
+
+    /// Adds a step with a kernel of its own, from the planes so far to those of `output`. Nothing fuses with it.
+    pub fn push_frame_filter(&mut self, filter: Arc<dyn FrameFilter>, output: Spec) -> Result<()> {
+        self.push(Node::FrameFilter(filter), output)
     }
 
     /// Changes the storage or the colour that the pixels are said to have, and not the pixels.

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use super::code::{Linked, Linker, Stage};
 use crate::kernel::{Arch, Arg, Source};
-use crate::{Format, Result, Spec, Stream, View, ViewMut};
+use crate::{Format, Planes, PlanesMut, Result, Spec, Stream, View, ViewMut};
 
 /// A step that turns one image into another with its own kernels.
 ///
@@ -38,6 +38,21 @@ pub unsafe trait Filter: Debug + Send + Sync {
 
     /// The kernels that `launch` needs.
     fn sources(&self, arch: Arch, fusion: &Fusion) -> Vec<Source>;
+}
+
+/// A step that turns whole frames into others, YUV or planar too, with its own kernels.
+///
+/// # Safety
+/// A launch that succeeds writes every pixel of `dst`, and [only launches](Filter::only_launches).
+pub unsafe trait FrameFilter: Debug + Send + Sync {
+    /// Queues the work.
+    ///
+    /// # Safety
+    /// The frames are stored as the specs before and after the step say, and do not overlap.
+    unsafe fn launch(&self, stream: &Stream, src: &Planes<'_>, dst: PlanesMut<'_>) -> Result<()>;
+
+    /// The kernels that `launch` needs.
+    fn sources(&self, arch: Arch) -> Vec<Source>;
 }
 
 /// The point stages that run in a filter's loader and sink; perhaps none.

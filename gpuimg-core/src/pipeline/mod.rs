@@ -17,7 +17,7 @@ mod replay;
 
 pub use self::builder::PipelineBuilder;
 pub use self::code::{Code, Linked, pixel_type};
-pub use self::filter::{Filter, Fusion};
+pub use self::filter::{Filter, FrameFilter, Fusion};
 pub use self::frame_stream::FrameStream;
 pub use self::function::PixelFunction;
 pub use self::operation::{Apply, Operation};

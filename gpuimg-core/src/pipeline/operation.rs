@@ -19,8 +19,9 @@ pub trait Operation {
     /// [`Error::Invalid`](crate::Error::Invalid) if it cannot take that.
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()>;
 
-    /// Whether it does the same to each channel by itself, whatever the values mean, and keeps the format
-    /// and the size. Such an operation can run on the planes of a YUV frame.
+    /// Whether it does the same to each channel by itself, whatever the values mean, and keeps the format.
+    /// Such an operation can run on the planes of a YUV frame. If it changes the size, it must heed
+    /// [`PipelineBuilder::plane_of`].
     fn treats_channels_apart(&self) -> bool {
         false
     }

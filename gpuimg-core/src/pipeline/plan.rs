@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::code::{Stage, fit_one_kernel};
 use super::point::PointPass;
-use super::{Filter, Fusion, Pipeline, PipelineBuilder};
+use super::{Filter, FrameFilter, Fusion, Pipeline, PipelineBuilder};
 use crate::frame::MOST_PLANES;
 use crate::kernel::{Arch, Source};
 use crate::{Error, Planes, PlanesMut, Result, Spec, Storage, Stream, Upsampling};
@@ -14,6 +14,7 @@ pub(super) enum Node {
     Stage(Stage),
     Gather(Stage),
     Filter(Arc<dyn Filter>),
+    FrameFilter(Arc<dyn FrameFilter>),
     Relabel,
     EachPlane(Vec<PipelineBuilder>),
 }
@@ -29,6 +30,7 @@ pub(super) struct Pass {
 enum Work {
     Point(PointPass),
     Filter { filter: Arc<dyn Filter>, fusion: Fusion, before: Vec<Stage> },
+    FrameFilter(Arc<dyn FrameFilter>),
     EachPlane(Vec<Pipeline>),
 }
 
@@ -40,6 +42,8 @@ impl Pass {
                 // SAFETY: the pipeline has checked its frames against the plan, which asked the filter about the fusion.
                 unsafe { filter.launch(stream, src.views()[0], dst, fusion) }
             }),
+            // SAFETY: the pipeline has checked its frames against the plan.
+            Work::FrameFilter(filter) => unsafe { filter.launch(stream, src, dst) },
             Work::EachPlane(_) if src.is_folded() || dst.planes().is_folded() => Err(Error::Invalid(
                 "steps on each plane need separate planes, and this buffer has two chroma rows to a line: give it no gaps".into(),
             )),
@@ -57,7 +61,7 @@ impl Pass {
 
     pub fn only_launches(&self) -> bool {
         match &self.work {
-            Work::Point(_) => true,
+            Work::Point(_) | Work::FrameFilter(_) => true,
             Work::Filter { filter, .. } => filter.only_launches(),
             Work::EachPlane(pipelines) => {
                 pipelines.iter().flat_map(|pipeline| &pipeline.passes).all(Self::only_launches)
@@ -69,6 +73,7 @@ impl Pass {
         match &self.work {
             Work::Point(point) => vec![point.source()],
             Work::Filter { filter, fusion, .. } => filter.sources(arch, fusion),
+            Work::FrameFilter(filter) => filter.sources(arch),
             Work::EachPlane(pipelines) => pipelines
                 .iter()
                 .flat_map(|pipeline| &pipeline.passes)
@@ -135,6 +140,11 @@ impl Planner {
                 self.gather = Some(gather.clone());
             }
             Node::Filter(filter) => self.add_filter(filter, output),
+            Node::FrameFilter(filter) => {
+                self.flush();
+                self.passes.push(Pass { output, work: Work::FrameFilter(filter.clone()) });
+                self.start = output;
+            }
             Node::EachPlane(chains) => {
                 self.flush();
                 let pipelines = chains.iter().map(|chain| chain.build_for(self.arch)).collect();

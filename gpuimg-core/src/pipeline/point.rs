@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::code::{Code, Linked, Linker, Stage, pixel_type};
 use crate::frame::MOST_PLANES;
 use crate::kernel::{Arg, LaunchShape, Source, Table, Variant};
-use crate::{Planes, PlanesMut, Result, Siting, Spec, Storage, Stream, Upsampling, YuvFormat, YuvLayout};
+use crate::{Planes, PlanesMut, Result, Spec, Storage, Stream, Upsampling, YuvFormat, YuvLayout};
 
 /// `TILE_WARPS` in device code.
 const WARPS: usize = 4;
@@ -147,8 +147,8 @@ fn chroma(yuv: YuvFormat, is_nearest: bool) -> [Chroma; 2] {
         _ if is_cosited => Chroma::Cosited,
         _ => Chroma::Centred,
     };
-    let (across, down) = yuv.layout.subsampling();
-    [along(across, yuv.siting != Siting::Center), along(down, yuv.siting == Siting::TopLeft)]
+    let ((across, down), is_cosited) = (yuv.layout.subsampling(), yuv.siting.is_cosited());
+    [along(across, is_cosited.0), along(down, is_cosited.1)]
 }
 
 /// The prelude's reader or writer for `spec`.
@@ -165,10 +165,7 @@ fn end(spec: Spec, chroma: Option<[Chroma; 2]>, writes: bool) -> Code {
     };
     let [across, down] = chroma.map(|chroma| ["FULL", "NEAREST", "CENTRED", "COSITED"][chroma as usize]);
     let (sample, bits) = (layout.sample(), layout.bits());
-    let (cr_first, shift) = (
-        matches!(layout, YuvLayout::Yv12 | YuvLayout::Nv21),
-        if layout == YuvLayout::P010 { 16 - bits } else { 0 },
-    );
+    let (cr_first, shift) = (layout.has_cr_first(), layout.shift());
     let name = format!(
         "gpuimg::Yuv<{sample}, Arrangement::{arrangement}, {cr_first}, {bits}, {shift}, Chroma::{across}, Chroma::{down}, {writes}>"
     );
