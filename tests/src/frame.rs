@@ -7,7 +7,7 @@ use crate::Raster;
 /// Up to four channels; those that a pixel lacks are 0.
 pub type Values = [f64; 4];
 
-/// An interleaved or YUV frame on the host.
+/// An interleaved, planar or YUV frame on the host.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HostFrame {
     /// What it is.
@@ -57,8 +57,11 @@ impl HostFrame {
     /// The pixel at (x, y) with full scale as 1; from YUV, its R'G'B'.
     pub fn pixel(&self, upsampling: Upsampling, x: usize, y: usize) -> Values {
         let Some(yuv) = self.spec.yuv_format() else {
-            let (plane, format) = (&self.planes[0], self.spec.format());
-            let unit = |channel| plane.fraction(x, y, channel);
+            let format = self.spec.format();
+            let unit = |channel: usize| match &self.planes[..] {
+                [image] => image.fraction(x, y, channel),
+                planes => planes[channel].fraction(x, y, 0),
+            };
             return std::array::from_fn(
                 |channel| if channel < format.channels() { unit(channel) } else { 0.0 },
             );

@@ -6,6 +6,7 @@ pub mod linear;
 mod raster;
 pub mod real;
 pub mod reference;
+pub mod resize;
 pub mod stats;
 pub mod stencil;
 pub mod warp;

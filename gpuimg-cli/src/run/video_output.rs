@@ -80,7 +80,14 @@ impl VideoOutput {
             range: states_range.then_some(yuv.range),
             ..input.cloned().unwrap_or(Header::plain(shape))
         };
-        self.say_what_is_unrecorded(&header, spec, yuv, chain.passes_through_rgb);
+        // Players guess the matrix from the size.
+        let guess = |spec: Spec| Chain::usual_matrix(spec.width(), spec.height(), spec.color());
+        self.say_what_is_unrecorded(
+            &header,
+            spec,
+            yuv,
+            chain.passes_through_rgb || guess(spec) != guess(chain.input),
+        );
         Ok(header)
     }
 
@@ -106,7 +113,7 @@ impl VideoOutput {
     }
 
     /// Gives the options with which to read the output, where the file cannot say and they may be news.
-    fn say_what_is_unrecorded(&self, header: &Header, spec: Spec, yuv: YuvFormat, is_from_rgb: bool) {
+    fn say_what_is_unrecorded(&self, header: &Header, spec: Spec, yuv: YuvFormat, is_matrix_news: bool) {
         let (Shape { size, format }, color) = (header.shape, spec.color());
         let is_raw = self.container == Container::Raw;
         let hides_siting = format.is_subsampled() && (is_raw || !Header::states_siting(format));
@@ -115,7 +122,7 @@ impl VideoOutput {
             is_raw.then(|| format!("--size {}x{} --format {format}", size.width, size.height)),
             header.range.filter(|_| is_raw).map(|range| format!("--range {range}")),
             (hides_siting && yuv.siting != Siting::Left).then(|| format!("--siting {}", yuv.siting)),
-            (is_from_rgb || color != Color::BT709)
+            (is_matrix_news || color != Color::BT709)
                 .then(|| format!("--matrix {} --transfer {transfer} --primaries {primaries}", yuv.matrix)),
         ];
         let options: Vec<String> = unrecorded.into_iter().flatten().collect();

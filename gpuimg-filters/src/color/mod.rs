@@ -16,3 +16,4 @@ pub use self::samples::{Convert, ScaleOffset};
 pub(crate) use self::space::COLOR_STEP;
 pub use self::space::ConvertColor;
 pub use self::yuv::{ToRgb, ToYuv};
+pub(crate) use self::yuv::{decoding, keep_to_codes};

@@ -1,6 +1,7 @@
 //! Between YUV codes and R'G'B'. The pipeline's reader and writer resample the chroma.
 
-use gpuimg_core::pipeline::{Operation, PipelineBuilder};
+use gpuimg_core::kernel::Source;
+use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
 use gpuimg_core::{Error, Format, Matrix, Range, Result, Sample, Storage, YuvFormat};
 
 use super::ChannelOrder;
@@ -42,14 +43,12 @@ impl Operation for ToRgb {
         let yuv = input.yuv_format().ok_or_else(|| {
             Error::Invalid(format!("{input} is not YUV, so it cannot be converted from it"))
         })?;
-        let (codes, white) = (Codes::of(yuv), self.sample.full_scale());
+        let ((origins, matrix), white) = (decoding(yuv), self.sample.full_scale());
         let mut affine = Affine::default();
-        affine.origins[..3].copy_from_slice(&codes.origins.map(Some));
+        affine.origins[..3].copy_from_slice(&origins.map(Some));
         affine.offsets[3] = self.has_alpha.then_some(white);
-        for (channel, row) in self.order.channels().into_iter().zip(to_rgb(yuv.matrix)) {
-            (0..3)
-                .filter(|&i| row[i] != 0.0)
-                .for_each(|i| affine.weights[channel][i] = Some(white * row[i] / codes.spans[i]));
+        for (channel, row) in self.order.channels().into_iter().zip(matrix) {
+            (0..3).filter(|&i| row[i] != 0.0).for_each(|i| affine.weights[channel][i] = Some(white * row[i]));
         }
         affine.push(pipeline, input.with_format(Format::new(self.sample, 3 + usize::from(self.has_alpha))?))
     }
@@ -105,6 +104,22 @@ impl Operation for ToYuv {
         let output = pipeline.spec().with_storage(Storage::Yuv(self.format));
         affine.push(pipeline, output)
     }
+}
+
+/// Follows a filter that can overshoot. On a plane of 9 to 14 bits, it saturates at the greatest code.
+pub(crate) fn keep_to_codes(pipeline: &mut PipelineBuilder) -> Result<()> {
+    let bits = pipeline.plane_of().and_then(|(frame, _)| frame.yuv_format()).map(|yuv| yuv.layout.bits());
+    let Some(bits) = bits.filter(|bits| bits % 8 != 0) else { return Ok(()) };
+    // SAFETY: the stage only computes, sets every channel, and has this one field.
+    let code =
+        unsafe { Code::new(Source::new("color/at_most.cuh", include_str!("at_most.cuh"), "gpuimg::AtMost")) };
+    pipeline.push_exact_stage(code.parameters(&(((1u32 << bits) - 1) as f32)), pipeline.pixels()?)
+}
+
+/// The origins of the codes, and the matrix that takes codes less those to R'G'B' with full scale as 1.
+pub(crate) fn decoding(yuv: YuvFormat) -> ([f64; 3], Matrix3) {
+    let Codes { origins, spans } = Codes::of(yuv);
+    (origins, to_rgb(yuv.matrix).map(|row| std::array::from_fn(|i| row[i] / spans[i])))
 }
 
 /// Each code is `origin + span * signal`, with luma's signal from 0 to 1 and chroma's from -0.5 to 0.5.

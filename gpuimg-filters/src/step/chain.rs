@@ -6,7 +6,7 @@ use gpuimg_core::{
 };
 
 use super::Step;
-use crate::{Convert, ToRgb, ToYuv};
+use crate::{Convert, Merge, ToRgb, ToYuv};
 
 const HDR_BITS: u32 = 10;
 
@@ -57,8 +57,10 @@ impl Chain {
     pub fn new(input: Spec, steps: &[Step], destination: Destination) -> Result<Self> {
         let start = Pipeline::builder(input);
         let pipeline = match (input.yuv_format(), destination) {
-            (None, Destination::Image) => in_order(start, steps)?,
-            (Some(yuv), Destination::Image) => video_to_image(start, yuv.layout.sample(), steps)?,
+            (None, Destination::Image) => in_order(start, steps)?.then(Merge)?,
+            (Some(yuv), Destination::Image) => {
+                video_to_image(start, yuv.layout.sample(), steps)?.then(Merge)?
+            }
             (None, Destination::Video(options)) => {
                 let rgb = in_order(start, steps)?;
                 let format = options.format(input, rgb.spec(), true)?;
@@ -158,6 +160,7 @@ fn video_to_image(start: PipelineBuilder, sample: Sample, steps: &[Step]) -> Res
             let sample = rounded.then(first)?.spec().format().sample();
             in_order(start.then(ToRgb::new(Sample::F32))?.then(first)?.then(Convert(sample))?, rest)
         }
+        [first, ..] if first.name() == "tensor" => in_order(start, steps),
         _ => in_order(rounded, steps),
     }
 }

@@ -32,6 +32,8 @@ const STEPS: &[StepKind] = &[
     crate::stencil::step::BILATERAL,
     crate::stencil::step::CANNY,
     // Resizing
+    crate::resize::RESIZE_STEP,
+    crate::resize::TENSOR_STEP,
     // Warps and moves
     crate::warp::step::AFFINE,
     crate::warp::step::PERSPECTIVE,

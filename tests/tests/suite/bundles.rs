@@ -26,6 +26,8 @@ const FAMILIES: &[(&str, &str)] = &[
     ("bilateral:9,color=0.1,space=3", "f32x4"),
     ("canny:50,high=150", "u8x3"),
     // Resizing
+    ("resize:9x9", "u8x3"),
+    ("tensor:9x9,type=f16", "u8x4"),
     // Warps and moves
     ("affine:1/0.2/0//0/1/0", "u8x3"),
     ("perspective:1/0/0//0/1/0//0.01/0/1,filter=cubic", "f16x2"),

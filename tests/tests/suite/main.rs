@@ -21,6 +21,7 @@ mod interop;
 mod linear;
 mod median;
 mod pool;
+mod resize;
 mod stats;
 mod stencil;
 mod streams;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
         warp::trials(),
         arithmetic::trials(),
         frames::trials(),
+        resize::trials(),
         bundles::trials(),
         color::trials(),
         command::trials(),

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod linear;
 mod median;
+mod resize;
 mod stats;
 mod stencil;
 mod user;
@@ -43,6 +44,7 @@ pub fn all() -> impl Iterator<Item = &'static Op> {
         // Stencils
         stencil::OPS,
         // Resizing
+        resize::OPS,
         // Warps, moves and arithmetic
         warp::OPS,
         arithmetic::OPS,

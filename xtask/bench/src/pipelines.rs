@@ -7,9 +7,10 @@ use gpuimg_core::{
     Color, Format, Frame, Matrix, Pipeline, Pixel, Primaries, Sample, Siting, Spec, Transfer, Upsampling,
     YuvFormat, YuvLayout,
 };
-use gpuimg_filters::{Convert, ConvertColor, Gray, ScaleOffset, ToRgb, ToYuv};
+use gpuimg_filters::{Convert, ConvertColor, Gray, ResizeFilter, ScaleOffset, ToRgb, ToTensor, ToYuv};
 use gpuimg_tests::color_space;
 use gpuimg_tests::frame::{HostFrame, Values};
+use gpuimg_tests::resize::Resizing;
 
 use crate::ops::Case;
 use crate::record::Row;
@@ -28,12 +29,13 @@ pub struct Chain {
     prepare: Steps,
     upsampling: Upsampling,
     steps: Steps,
-    /// The result for one pixel, with full scale as 1.
-    definition: Box<dyn Fn(Values) -> Values>,
+    definition: Definition,
     /// How many codes an integer result may be from the definition's.
     tolerance: f64,
 }
 
+/// The result at (x, y) with full scale as 1, from the source and its pixel at any position.
+type Definition = Box<dyn Fn(Spec, &dyn Fn(usize, usize) -> Values, usize, usize) -> Values>;
 type Steps = Box<dyn Fn(PipelineBuilder) -> gpuimg_core::Result<PipelineBuilder>>;
 
 impl Chain {
@@ -46,7 +48,7 @@ impl Chain {
             prepare: Box::new(Ok),
             upsampling: Bilinear,
             steps: Box::new(steps),
-            definition: Box::new(|pixel| pixel),
+            definition: Box::new(|_, source, x, y| source(x, y)),
             tolerance: 1.0,
         }
     }
@@ -66,7 +68,7 @@ impl Chain {
     }
 
     fn defined_as(self, definition: impl Fn(Values) -> Values + 'static) -> Self {
-        Self { definition: Box::new(definition), ..self }
+        Self { definition: Box::new(move |_, source, x, y| definition(source(x, y))), ..self }
     }
 
     fn converting(self, from: Color, to: Color) -> Self {
@@ -130,6 +132,23 @@ pub fn hdr_to_sdr(format: Format) -> Chain {
     Chain::on_video(P010, Color::BT2100_PQ, steps).converting(Color::BT2100_PQ, Color::SRGB)
 }
 
+/// To 720p, with ImageNet's means and deviations.
+pub fn nv12_to_tensor(format: Format) -> Chain {
+    const SIZE: (usize, usize) = (1280, 720);
+    const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
+    const DEVIATION: [f32; 3] = [0.229, 0.224, 0.225];
+    let steps = move |video: PipelineBuilder| {
+        video.then(ToTensor::new(SIZE.0, SIZE.1)?.normalize(MEAN, DEVIATION)?.sample(format.sample())?)
+    };
+    let definition: Definition = Box::new(|spec, source, x, y| {
+        let resizing = Resizing::new(ResizeFilter::Linear, (spec.width(), spec.height()), SIZE);
+        let value = |c: usize| resizing.at(x, y, |x, y| source(x, y)[c]).clamp(0.0, 1.0);
+        let [r, g, b] = [0, 1, 2].map(|c| (value(c) - f64::from(MEAN[c])) / f64::from(DEVIATION[c]));
+        [r, g, b, 0.0]
+    });
+    Chain { definition, ..Chain::on_video(NV12, Color::BT709, steps) }
+}
+
 /// `COUNT` point stages, each of which rounds.
 pub fn scale<const COUNT: i32>(format: Format) -> Chain {
     let chain = Chain::on_image(format, |image| {
@@ -186,7 +205,8 @@ fn verify(chain: &Chain, source: &HostFrame, output: &HostFrame) -> Result<()> {
         _ => chain.tolerance,
     };
     check::sample_pixels(spec.width(), spec.height(), CHECKED_PIXELS).into_iter().try_for_each(|(x, y)| {
-        let error = output.error_at(|x, y| (chain.definition)(source.pixel(chain.upsampling, x, y)), x, y);
+        let pixel = |x, y| source.pixel(chain.upsampling, x, y);
+        let error = output.error_at(|x, y| (chain.definition)(source.spec, &pixel, x, y), x, y);
         ensure!(error <= tolerance, "({x}, {y}) is {error} from the reference");
         Ok(())
     })

@@ -29,7 +29,7 @@ fn size(rng: &mut Rng) -> (usize, usize) {
 }
 
 /// Random codes or samples; floats are from -0.25 to 1.25.
-fn random_frame(spec: Spec, rng: &mut Rng) -> HostFrame {
+pub fn random_frame(spec: Spec, rng: &mut Rng) -> HostFrame {
     if let Some(yuv) = spec.yuv_format() {
         // The spare half of a packed frame's last pair repeats the pixel before it.
         let seed = rng.u64(..);
@@ -52,7 +52,7 @@ fn random_frame(spec: Spec, rng: &mut Rng) -> HostFrame {
 }
 
 /// Runs the pipeline with every plane at its own random offset and pitch, between guard bytes.
-fn run_embedded(
+pub fn run_embedded(
     stream: &Stream,
     pipeline: &Pipeline,
     source: &HostFrame,
