@@ -22,6 +22,7 @@ mod interop;
 mod linear;
 mod median;
 mod pool;
+mod resize;
 mod stats;
 mod stencil;
 mod streams;
@@ -46,6 +47,7 @@ fn main() -> ExitCode {
         warp::trials(),
         arithmetic::trials(),
         frames::trials(),
+        resize::trials(),
         bundles::trials(),
         color::trials(),
         command::trials(),
