@@ -13,14 +13,25 @@ use gpuimg_core::{Pipeline, Planes, Rect, Stream};
 
 use crate::device::{gpuimg_device, gpuimg_stream};
 use crate::pipeline::{gpuimg_pipeline, planes};
-use crate::status::{Result, array, call, choice, create, given, gpuimg_status, invalid};
+use crate::status::{Result, array, call, choice, create, given, gpuimg_status, invalid, only_flags};
 use crate::view::{self, gpuimg_view};
 
 /// An OpenGL context.
 pub struct gpuimg_gl(OnThread<(Context, Reducer)>);
 
 /// A texture, a renderbuffer or a buffer that is registered with a device.
-pub struct gpuimg_gl_shared(OnThread<Shared>);
+pub struct gpuimg_gl_shared {
+    shared: OnThread<Shared>,
+    /// Only a buffer can be.
+    is_bgr: bool,
+}
+
+impl gpuimg_gl_shared {
+    /// `mapping` is for an object in RGB order.
+    fn mapping(&self, mapping: Mapping) -> Mapping {
+        Mapping { is_bgr: mapping.is_bgr != self.is_bgr, ..mapping }
+    }
+}
 
 /// What an OpenGL name is of.
 pub type gpuimg_gl_kind = u32;
@@ -38,9 +49,9 @@ pub const GPUIMG_GL_FRAMEBUFFER: gpuimg_gl_kind = 4;
 pub const GPUIMG_GL_BUFFER: gpuimg_gl_kind = 5;
 
 /// A flag: the image's first row is the texture's last, which OpenGL draws at the top.
-pub const GPUIMG_GL_FLIP: u32 = 1;
+pub const GPUIMG_GL_FLIP: u32 = 16;
 /// A flag: fail where pixels would have to pass through the host.
-pub const GPUIMG_GL_ZERO_COPY: u32 = 2;
+pub const GPUIMG_GL_ZERO_COPY: u32 = 32;
 
 /// What to find of each channel.
 pub type gpuimg_gl_reduction = u32;
@@ -151,11 +162,10 @@ pub unsafe extern "C" fn gpuimg_gl_load_texture(
 ) -> gpuimg_status {
     // SAFETY: the arguments are as `with_input` needs, and the texture is this thread's.
     call(|| unsafe {
+        only_flags(flags, GPUIMG_GL_FLIP | GPUIMG_GL_ZERO_COPY)?;
         given(gl, "the context")?.0.with(|(context, _)| {
             with_input(pipeline, stream, src, src_count, flags, |stream, plan, src, mapping| {
-                if flags & GPUIMG_GL_ZERO_COPY != 0 {
-                    context.check_zero_copy(stream.device())?;
-                }
+                context.set_load_routing(routing(flags));
                 match plan {
                     Some(plan) => context.load_texture_through(stream, texture, plan, src, mapping),
                     None => context.load_texture(stream, texture, src, mapping),
@@ -177,7 +187,7 @@ pub extern "C" fn gpuimg_gl_unload_texture(gl: Option<&gpuimg_gl>, texture: u32)
     })
 }
 
-/// Registers an object that has storage. For a buffer, `layout` gives the pitch, size and format of the pixels at its
+/// Registers an object that has storage. For a buffer, `layout` gives the pitch, size, format and order of the pixels at its
 /// start. `flags` may have GPUIMG_GL_ZERO_COPY.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gpuimg_gl_share(
@@ -190,6 +200,7 @@ pub unsafe extern "C" fn gpuimg_gl_share(
     shared: Option<&mut MaybeUninit<*mut gpuimg_gl_shared>>,
 ) -> gpuimg_status {
     create(shared, || {
+        only_flags(flags, GPUIMG_GL_ZERO_COPY)?;
         // SAFETY: the object is this thread's.
         let resource = given(gl, "the context")?.0.with(|(context, _)| unsafe {
             Ok(match kind {
@@ -204,23 +215,24 @@ pub unsafe extern "C" fn gpuimg_gl_share(
                 _ => Resource::Texture(texture(context, kind, name)?),
             })
         })?;
-        let routing = if flags & GPUIMG_GL_ZERO_COPY != 0 { Routing::ZeroCopy } else { Routing::Fastest };
-        let shared = Shared::with_routing(&given(device, "the device")?.device, resource, routing)?;
-        Ok(gpuimg_gl_shared(OnThread::new(shared)))
+        let shared = Shared::with_routing(&given(device, "the device")?.device, resource, routing(flags))?;
+        let is_bgr =
+            kind == GPUIMG_GL_BUFFER && layout.is_some_and(|layout| layout.is_bgr() && layout.channels >= 3);
+        Ok(gpuimg_gl_shared { shared: OnThread::new(shared), is_bgr })
     })
 }
 
 /// Nonzero if the pixels stay on the GPU.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpuimg_gl_is_zero_copy(shared: Option<&gpuimg_gl_shared>) -> i32 {
-    let route = shared.and_then(|shared| shared.0.with(|shared| Ok(shared.route())).ok());
+    let route = shared.and_then(|shared| shared.shared.with(|shared| Ok(shared.route())).ok());
     route.is_some_and(Route::is_zero_copy).into()
 }
 
 /// Unregisters the object, on its own thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn gpuimg_gl_unshare(shared: Option<Box<gpuimg_gl_shared>>) -> gpuimg_status {
-    destroy_on_thread(shared, |shared| &shared.0)
+    destroy_on_thread(shared, |shared| &shared.shared)
 }
 
 /// Writes an image of the object's size and any format, or what a pipeline makes of `src`. Later OpenGL commands
@@ -236,10 +248,12 @@ pub unsafe extern "C" fn gpuimg_gl_write(
 ) -> gpuimg_status {
     // SAFETY: the arguments are as `with_input` needs.
     call(|| unsafe {
-        given(shared, "the shared object")?.0.with(|shared| {
+        let object = given(shared, "the shared object")?;
+        only_flags(flags, GPUIMG_GL_FLIP)?;
+        object.shared.with(|shared| {
             with_input(pipeline, stream, src, src_count, flags, |stream, plan, src, mapping| match plan {
-                Some(plan) => shared.write_through(stream, plan, src, mapping),
-                None => shared.write(stream, src, mapping),
+                Some(plan) => shared.write_through(stream, plan, src, object.mapping(mapping)),
+                None => shared.write(stream, src, object.mapping(mapping)),
             })
         })
     })
@@ -257,9 +271,11 @@ pub unsafe extern "C" fn gpuimg_gl_read(
     // SAFETY: the stream is live, and the view tells the truth.
     call(|| unsafe {
         let (dst, stream) = (given(dst, "the destination")?, stream.get()?);
-        given(shared, "the shared object")?.0.with(|shared| {
-            view::writing(&stream, &[*dst], |images| {
-                shared.read(&stream, &mut images[0], mapping(dst.is_bgr(), flags))
+        let object = given(shared, "the shared object")?;
+        only_flags(flags, GPUIMG_GL_FLIP)?;
+        object.shared.with(|shared| {
+            view::writing::<1>(&stream, &[*dst], |images| {
+                shared.read(&stream, &mut images[0], object.mapping(mapping(dst.is_bgr(), flags)))
             })
         })
     })
@@ -322,6 +338,10 @@ unsafe fn texture(context: &Context, kind: gpuimg_gl_kind, name: u32) -> Result<
     let targets = [TextureTarget::TwoD, TextureTarget::Rectangle, TextureTarget::Multisample];
     // SAFETY: the caller's contract.
     unsafe { Texture::from_name(context, choice(kind, &targets, "this call's kind of object")?, name) }
+}
+
+fn routing(flags: u32) -> Routing {
+    if flags & GPUIMG_GL_ZERO_COPY != 0 { Routing::ZeroCopy } else { Routing::Fastest }
 }
 
 fn mapping(is_bgr: bool, flags: u32) -> Mapping {

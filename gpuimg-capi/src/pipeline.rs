@@ -115,6 +115,9 @@ impl Frames {
             let color = Color::SRGB.overridden(self.primaries, self.transfer);
             let spec = spec.with_color(color).with_alpha(self.alpha.unwrap_or(Alpha::None));
             let mut further = views.iter().skip(spec.planes().len());
+            if further.clone().any(|view| view.channels >= 3 && view.is_bgr() != views[0].is_bgr()) {
+                return invalid("some of the images are BGR and some are not: give them one order".into());
+            }
             return further.try_fold(spec, |spec, view| Ok(spec.with_source(view.shape()?.format())?));
         };
         // A packed layout's view has two pixels in each of its own.
@@ -243,7 +246,7 @@ pub unsafe extern "C" fn gpuimg_run(
         let stream = stream.get()?;
         let plan = given(pipeline, "the pipeline")?.plan(stream.device(), src, dst)?;
         let sources = view::sources(&stream, src)?;
-        view::writing(&stream, dst, |images| {
+        view::writing::<GPUIMG_MAX_PLANES>(&stream, dst, |images| {
             let dst = PlanesMut::new(*plan.output(), images.iter_mut().map(Image::view_mut))?;
             Ok(plan.apply_into(&stream, planes(&plan, &sources)?, dst)?)
         })

@@ -9,7 +9,7 @@ use gpuimg_filters::{
 };
 
 use crate::device::gpuimg_stream;
-use crate::status::{Result, array, call, given, gpuimg_status, invalid};
+use crate::status::{Result, array, call, given, gpuimg_status, invalid, only_flags};
 use crate::view::{self, GPUIMG_HOST_MEMORY, gpuimg_view};
 
 /// What to measure, and so what the result is an array of. Channels are in the view's own order, and values in
@@ -175,6 +175,7 @@ pub unsafe extern "C" fn gpuimg_measure(
     // SAFETY: the stream is live, the view tells the truth, and the result has `size` bytes.
     call(|| unsafe {
         let (src, stream) = (given(src, "the source")?, stream.get()?);
+        only_flags(flags, GPUIMG_HOST_MEMORY)?;
         given(std::ptr::NonNull::new(result), "the place for the result")?;
         given(statistic, "the statistic")?.with(|statistic| match statistic.bytes(&src.shape()?)? {
             needed if needed > size => {
@@ -199,6 +200,6 @@ pub unsafe extern "C" fn gpuimg_mean_pyramid(
         let (pyramid, stream) = (MeanPyramid::new(level_count)?, stream.get()?);
         let src = given(src, "the source")?.source(&stream)?;
         let levels = array(levels, level_count, "the array of levels")?;
-        view::writing(&stream, levels, |levels| Ok(pyramid.apply_into(&stream, &src, levels)?))
+        view::writing::<32>(&stream, levels, |levels| Ok(pyramid.apply_into(&stream, &src, levels)?))
     })
 }

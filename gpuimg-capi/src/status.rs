@@ -122,6 +122,15 @@ pub fn choice<T: Copy>(number: u32, choices: &[T], name: &str) -> Result<T> {
     })
 }
 
+pub fn only_flags(flags: u32, allowed: u32) -> Result<()> {
+    match flags & !allowed {
+        0 => Ok(()),
+        others => {
+            invalid(format!("the flags {others:#x} do not apply here: see the header for those that do"))
+        }
+    }
+}
+
 pub fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\\0")).unwrap_or_default()
 }

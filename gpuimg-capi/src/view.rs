@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use gpuimg_core::{Format, Image, Layout, Sample, Stream};
 use smallvec::SmallVec;
 
-use crate::status::{Result, choice, given, invalid};
+use crate::status::{Result, choice, given, only_flags};
 
 /// The type of one channel of one pixel.
 pub type gpuimg_sample = u32;
@@ -66,12 +66,7 @@ impl gpuimg_view {
 
     /// Its format and size, in tight rows.
     pub(crate) fn shape(&self) -> Result<Layout> {
-        if self.flags & !(GPUIMG_HOST_MEMORY | GPUIMG_BGR) != 0 {
-            return invalid(format!(
-                "a view's flags cannot be {:#x}: use the header's constants",
-                self.flags
-            ));
-        }
+        only_flags(self.flags, GPUIMG_HOST_MEMORY | GPUIMG_BGR)?;
         let format =
             Format::new(choice(self.sample, &Sample::ALL, "a view's sample")?, self.channels as usize)?;
         Ok(Layout::tight(format, self.width as usize, self.height as usize)?)
@@ -137,18 +132,19 @@ pub unsafe fn sources(stream: &Stream, views: &[gpuimg_view]) -> Result<Images> 
     views.iter().map(|view| unsafe { view.source(stream) }).collect()
 }
 
-/// Runs `write` on the images of `views`.
+/// Runs `write` on the images of `views`. Up to `N` of them need no allocation.
 ///
 /// # Safety
 /// As [`gpuimg_view::source`].
-pub unsafe fn writing(
+pub unsafe fn writing<const N: usize>(
     stream: &Stream,
     views: &[gpuimg_view],
     write: impl FnOnce(&mut [Image]) -> Result<()>,
 ) -> Result<()> {
     // SAFETY: the caller's contract.
     unsafe {
-        let mut images: Images = views.iter().map(|view| view.destination(stream)).collect::<Result<_>>()?;
+        let mut images: SmallVec<[Image; N]> =
+            views.iter().map(|view| view.destination(stream)).collect::<Result<_>>()?;
         write(&mut images)?;
         views.iter().zip(&images).try_for_each(|(view, image)| view.finish(stream, image))
     }

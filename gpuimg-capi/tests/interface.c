@@ -1,4 +1,5 @@
 /* The whole C interface, on the device that GPUIMG_DEVICE names. */
+#define GL_GLEXT_PROTOTYPES
 #include <GL/gl.h>
 #include <math.h>
 #include <pthread.h>
@@ -89,6 +90,10 @@ static void channel_order_and_planes_are_respected(void) {
 
     const gpuimg_view both[2] = {bgr, on_host(other, 1, 1, GPUIMG_U8, 3, GPUIMG_BGR)};
     run_once(pipeline_of("absdiff", NULL, NULL), both, 2, &as_rgb, 1);
+    const gpuimg_view mixed[2] = {bgr, as_rgb};
+    gpuimg_pipeline *add = pipeline_of("add", NULL, NULL);
+    REFUSED("one order", gpuimg_run(add, stream, mixed, 2, &both[1], 1));
+    gpuimg_pipeline_destroy(add);
     CHECK(rgb[0] == 3 && rgb[1] == 2 && rgb[2] == 254);
 
     uint8_t luma[4] = {120, 120, 120, 120}, chroma[2] = {90, 170}, colors[4][3];
@@ -188,6 +193,17 @@ static void textures_are_loaded_read_and_averaged(void) {
     OK(gpuimg_gl_write(shared, flip, stream, &src, 1, GPUIMG_GL_FLIP));
     OK(gpuimg_gl_read(shared, stream, &dst, 0));
     CHECK(!memcmp(back, pixels, sizeof back));
+    REFUSED("flags", gpuimg_gl_read(shared, stream, &dst, GPUIMG_BGR));
+    OK(gpuimg_gl_unshare(shared));
+
+    GLuint buffer;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    glBufferData(GL_ARRAY_BUFFER, sizeof back, NULL, GL_DYNAMIC_DRAW);
+    OK(gpuimg_gl_share(gl, device, GPUIMG_GL_BUFFER, buffer, &dst, 0, &shared));
+    OK(gpuimg_gl_write(shared, NULL, stream, &src, 1, GPUIMG_GL_FLIP));
+    glGetBufferSubData(GL_ARRAY_BUFFER, 0, sizeof back, back);
+    CHECK(!memcmp(back[0], pixels[1], 3) && !memcmp(back[1], pixels[0], 3));
     OK(gpuimg_gl_unshare(shared));
     gpuimg_pipeline_destroy(flip);
 

@@ -23,6 +23,8 @@ pub fn run(args: Args) -> Result<()> {
     shell.set_var("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"));
     shell.set_var("GPUIMG_DEVICE", "host");
     shell.set_var("CXXFLAGS", "-fsanitize=address -g");
+    // The leak checker of GCC 12 crashes on the thread-locals of libraries that are opened later, as kernels are.
+    shell.set_var("ASAN_OPTIONS", "intercept_tls_get_addr=0");
     let suppressions = workspace::root().join("gpuimg-capi/tests/leaks.txt");
     shell.set_var("LSAN_OPTIONS", format!("print_suppressions=0:suppressions='{}'", suppressions.display()));
 

@@ -47,7 +47,7 @@ static void a_large_median_goes_from_region_to_region() {
 }
 
 static void mats_are_bgr_and_are_created() {
-    cv::Mat image(2, 3, CV_8UC3, cv::Scalar(255, 0, 0)), gray;
+    cv::Mat image(2, 3, CV_8UC4, cv::Scalar(255, 0, 0, 9)), gray;
     gpuimg::apply("gray", device_image(image), gray);
     CHECK(same(gray, cv::Mat(2, 3, CV_8UC1, cv::Scalar(29))));
     gpuimg::apply("gray", image, image);

@@ -49,9 +49,10 @@ impl Route {
         };
         // Players show ordinary video as if it were sRGB.
         let color = if result.color() == Color::BT709 { Color::SRGB } else { result.color() };
+        let sample = if result.format().sample() == Sample::F32 { Sample::F32 } else { Sample::F16 };
         let mut display = Pipeline::builder(result)
             .then(Swizzle::new(rgba)?)?
-            .then(ConvertColor::to(LINEAR).source(color).sample(Sample::F16))?;
+            .then(ConvertColor::to(LINEAR).source(color).sample(sample))?;
         if result.alpha() == Alpha::Straight {
             display = display.then(Premultiply)?;
         }

@@ -13,7 +13,7 @@ use self::layout::layout_accessors;
 pub use self::layout::{Layout, Rect};
 pub use self::pinned::PinnedImage;
 pub use self::view::{View, ViewMut};
-use crate::memory::Memory;
+use crate::memory::{Memory, Owner};
 use crate::{Device, Dynamic, Format, Pixel, Result, Stream};
 
 /// A pitched image in device memory. It may be dropped while work on it is still queued.
@@ -92,7 +92,7 @@ impl Image {
         layout: Layout,
         owner: impl Send + Sync + 'static,
     ) -> Result<Self> {
-        let (alignment, owner) = (layout.format().sample().bytes(), Box::new(owner));
+        let (alignment, owner) = (layout.format().sample().bytes(), Owner::Callers(Box::new(owner)));
         Ok(Self::over(Memory::from_raw(device, address, layout.extent(), alignment, Some(owner))?, layout))
     }
 

@@ -5,9 +5,15 @@ use std::collections::VecDeque;
 use parking_lot::Mutex;
 
 use super::Ledger;
+use crate::surface::SurfaceObject;
 
 /// Whatever keeps foreign memory alive.
-pub(crate) type Owner = Box<dyn Send + Sync>;
+#[expect(dead_code, reason = "owners are only dropped")]
+pub(crate) enum Owner {
+    Callers(Box<dyn Send + Sync>),
+    /// Not boxed, since one is made for each frame.
+    Surface(SurfaceObject),
+}
 
 /// Owners are always dropped outside the lock, since their destructors may call back into the device.
 #[derive(Default)]

@@ -10,7 +10,7 @@ pub(crate) use self::ends::Twins;
 use self::ends::{Direction, End};
 pub use self::mapping::{Mapping, TexelFormat};
 use crate::backend::{Backend, RawArray};
-use crate::memory::Memory;
+use crate::memory::{Memory, Owner};
 use crate::pipeline::copying_pipeline;
 use crate::stream::Fencing;
 use crate::{
@@ -37,7 +37,7 @@ pub struct Surface {
 }
 
 /// Destroyed once the work that uses it is complete.
-struct SurfaceObject(Arc<dyn Backend>, u64);
+pub(crate) struct SurfaceObject(Arc<dyn Backend>, u64);
 
 impl Drop for SurfaceObject {
     fn drop(&mut self) {
@@ -81,9 +81,13 @@ impl Surface {
         let memory = match access {
             ArrayAccess::Direct => {
                 let object = cuda.create_surface(array)?;
-                Memory::foreign(device, object, Box::new(SurfaceObject(device.backend().clone(), object)))
+                Memory::foreign(
+                    device,
+                    object,
+                    Owner::Surface(SurfaceObject(device.backend().clone(), object)),
+                )
             }
-            ArrayAccess::Copy => Memory::foreign(device, 0, Box::new(())),
+            ArrayAccess::Copy => Memory::foreign(device, 0, Owner::Callers(Box::new(()))),
         };
         Ok(Self { image: Image::over(memory, stored), texels, array: Some((array, access)) })
     }

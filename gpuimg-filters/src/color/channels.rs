@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gpuimg_core::pipeline::{Operation, PipelineBuilder};
-use gpuimg_core::{Error, Format, Result, Storage};
+use gpuimg_core::{Alpha, Error, Format, Result, Storage};
 
 use super::affine::Affine;
 use crate::step::{StepHelp, StepKind};
@@ -11,11 +11,20 @@ use crate::step::{StepHelp, StepKind};
 pub(crate) const GRAY_STEP: StepKind = StepKind {
     help: StepHelp {
         name: "gray",
-        summary: "To one gray channel, with OpenCV's weights; alpha is kept",
+        summary: "To one gray channel, with OpenCV's weights; a file's alpha is kept",
         example: "gray",
     },
-    parse: |_| Ok(Arc::new(Gray::new().keep_alpha())),
+    parse: |_| Ok(Arc::new(GrayWithDeclaredAlpha)),
 };
+
+#[derive(Debug)]
+struct GrayWithDeclaredAlpha;
+
+impl Operation for GrayWithDeclaredAlpha {
+    fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
+        Gray { keeps_alpha: pipeline.spec().alpha() != Alpha::None, ..Gray::new() }.add_to(pipeline)
+    }
+}
 
 pub(crate) const SWIZZLE_STEP: StepKind = StepKind {
     help: StepHelp {

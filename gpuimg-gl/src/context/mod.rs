@@ -202,13 +202,14 @@ impl Shared {
     }
 
     /// # Safety
-    /// The context must be current.
+    /// The context must be current, with no scope open.
     unsafe fn delete_dropped(&self) {
-        // SAFETY: the caller's contract.
-        unsafe { self.registry.unregister_dropped() };
         for (kind, name) in self.dropped.borrow_mut().drain(..) {
-            // SAFETY: the name is of this context, which is current.
-            unsafe { kind.delete(&self.gl, name) };
+            // SAFETY: the name is of this context, which is current. With no scope open, nothing is mapped.
+            unsafe {
+                self.registry.unregister_object((kind, name));
+                kind.delete(&self.gl, name);
+            }
         }
     }
 }
@@ -223,6 +224,7 @@ impl Drop for Shared {
             Owner::Library(_) => drop(Binding::release()),
             // SAFETY: the context is current.
             Owner::Application(marker) => unsafe {
+                self.registry.unregister_dropped();
                 self.delete_dropped();
                 marker.delete(&self.gl);
             },

@@ -153,6 +153,8 @@ impl Drop for Scope<'_> {
         let shared = &self.context.0;
         shared.open_scopes.update(|count| count - 1);
         OPEN_ON_THREAD.set(OPEN_ON_THREAD.get() - 1);
+        // SAFETY: the context is current until `_previous` is dropped.
+        unsafe { shared.registry.unregister_dropped() };
         // Not earlier, since an outer scope may yet bind one of them again.
         if shared.open_scopes.get() == 0 {
             // SAFETY: the context is current until `_previous` is dropped.

@@ -1,22 +1,23 @@
 //! Loading an image into a texture name, as `glTexImage2D` would.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use gl_interop_sys::gl::types::GLuint;
-use gpuimg_core::{Format, Mapping, Pipeline, Planes, Spec, Stream};
+use gpuimg_core::{Alpha, Format, Mapping, Pipeline, Planes, Spec, Stream};
 
 use super::{Resource, Route, Routing, Shared};
-use crate::{Context, Error, InternalFormat, Result, Scope, Texture, TextureTarget};
+use crate::{Context, Error, InternalFormat, Result, Texture, TextureTarget};
 
 /// The textures that were loaded through a context, the latest first.
 #[derive(Default)]
-pub(crate) struct Loaded(RefCell<Vec<Shared>>);
+pub(crate) struct Loaded(RefCell<Vec<Shared>>, Cell<Routing>);
 
 impl Context {
     /// Loads `src` into the `GL_TEXTURE_2D` called `name`, and says how the pixels travelled.
     ///
-    /// Storage of the right size is kept if it has the image's sample type and enough channels, or is immutable.
-    /// Otherwise the texture gets new storage that holds the image exactly, with opaque alpha added to RGB. It is
+    /// Storage of the right size is kept if it has the image's sample type and room for its channels, or is
+    /// immutable.
+    /// Otherwise the texture gets new storage that holds the image exactly: RGBA, or RG for two channels of data. It is
     /// registered only on first use and when its storage changes. Its parameters are left as they are.
     /// Call [`unload_texture`](Self::unload_texture) before you give it storage yourself.
     ///
@@ -49,9 +50,15 @@ impl Context {
         src: impl Into<Planes<'a>>,
         mapping: Mapping,
     ) -> Result<Route> {
+        let src = src.into();
         let write = |shared: &mut Shared| shared.write_through(stream, pipeline, src, mapping);
         // SAFETY: the caller's contract.
         unsafe { self.load(stream, name, *pipeline.output(), write) }
+    }
+
+    /// Sets the routes that later loads through this value and its clones may take. By default, any.
+    pub fn set_load_routing(&self, routing: Routing) {
+        self.loaded().1.set(routing);
     }
 
     /// Unregisters a texture that was loaded, and leaves its pixels. Until then NVIDIA's driver refuses
@@ -67,7 +74,7 @@ impl Context {
         stream: &Stream,
         name: GLuint,
         spec: Spec,
-        write: impl FnOnce(&mut Shared) -> Result<()>,
+        write: impl Fn(&mut Shared) -> Result<()>,
     ) -> Result<Route> {
         if spec.yuv_format().is_some() {
             return Err(Error::Invalid(format!(
@@ -80,7 +87,7 @@ impl Context {
                 |shared: &Shared| shared.resource.object().name == name && shared.device == *stream.device();
             // A registration keeps a deleted texture's memory, so the stalest goes as soon as that is seen.
             loaded.pop_if(|shared| !is_it(shared) && !shared.resource.object().exists(gl));
-            let mut known = loaded.iter().position(is_it).map(|index| loaded.remove(index));
+            let known = loaded.iter().position(is_it).map(|index| loaded.remove(index));
             let texture = match known.as_ref().map(Shared::resource) {
                 Some(Resource::Texture(texture)) if texture.object.exists(gl) => texture.clone(),
                 _ => {
@@ -89,30 +96,41 @@ impl Context {
                     unsafe { Texture::from_name(&self.without_loaded(), TextureTarget::TwoD, name) }?
                 }
             };
-            if let Some(format) = storage_to_allocate(gl, &texture, spec)? {
-                known = None;
+            let routing = self.loaded().1.get();
+            let share = |texture: &Texture| Shared::with_routing(stream.device(), texture, routing);
+            let found = texture.storage(gl, 0)?;
+            let (format, suits) = storage_for(spec);
+            let is_kept = found.is_some_and(|found| {
+                (found.width, found.height) == (spec.width(), spec.height())
+                    && (suits(found.format) || texture.is_immutable(gl))
+            });
+            if !is_kept {
+                // The old picture goes only once the new one is known to work.
+                if found.is_some() {
+                    write(&mut share(&Texture::new(self, format, spec.width(), spec.height())?)?)?;
+                }
                 texture.allocate(format, spec.width(), spec.height())?;
             }
-            let share = || Shared::with_routing(stream.device(), &texture, Routing::Fastest);
-            loaded.insert(0, known.map_or_else(share, Ok)?);
+            let known = known.filter(|known| is_kept && known.routing == routing);
+            loaded.insert(0, known.map_or_else(|| share(&texture), Ok)?);
             write(&mut loaded[0]).map(|()| loaded[0].route())
         })
     }
 }
 
-fn storage_to_allocate(gl: &Scope, texture: &Texture, spec: Spec) -> Result<Option<InternalFormat>> {
+/// The format to allocate for frames of `spec`, and a test of whether another shows them as well.
+fn storage_for(spec: Spec) -> (InternalFormat, impl Fn(InternalFormat) -> bool) {
     let (sample, channels) = (spec.format().sample(), spec.format().channels());
-    let holds = |format: InternalFormat| {
-        !format.is_integer()
-            && !format.is_depth()
-            && format
-                .image_format()
-                .is_some_and(|held| held.sample() == sample && held.channels() >= channels)
+    // The first is allocated. OpenGL draws one channel as red, so that is only for those who ask.
+    let counts: &[usize] = match (channels, spec.alpha()) {
+        (1, _) => &[4, 3, 1],
+        (2, Alpha::None) => &[2],
+        (3, _) => &[4, 3],
+        _ => &[4],
     };
-    let is_kept = texture.storage(gl, 0)?.is_some_and(|found| {
-        (found.width, found.height) == (spec.width(), spec.height())
-            && (holds(found.format) || texture.is_immutable(gl))
-    });
-    let format = Format::new(sample, channels.next_power_of_two())?;
-    Ok((!is_kept).then(|| InternalFormat::holding(format)))
+    let suits = move |format: InternalFormat| {
+        let holds = |held: Format| held.sample() == sample && counts.contains(&held.channels());
+        !format.is_integer() && !format.is_depth() && format.image_format().is_some_and(holds)
+    };
+    (InternalFormat::holding(Format::new(sample, counts[0]).expect("it has 2 or 4 channels")), suits)
 }

@@ -69,10 +69,15 @@ impl Lease<'_, '_> {
     fn begin(&mut self) -> Result<()> {
         let (gl, stream) = (self.gl, self.stream);
         for Use { shared, access, .. } in self.uses.iter_mut() {
-            shared.refresh(gl, stream)?;
-            if *access != Access::Write {
-                shared.link.fetch(gl, stream, &shared.resource)?;
-            }
+            // In a scope of its own, so that the caller's closure has the caller's state.
+            gl.context().during("preparing a shared resource", |gl| {
+                shared.refresh(gl, stream)?;
+                if *access == Access::Write {
+                    Ok(())
+                } else {
+                    shared.link.fetch(gl, stream, &shared.resource)
+                }
+            })?;
             gl.context().registry().set_mapped(shared.resource.object(), true);
             self.taken += 1;
         }

@@ -167,16 +167,6 @@ impl Drop for Switch<'_> {
     }
 }
 
-impl Context {
-    /// Checks that pixels can pass between this context and `device` without leaving the GPU.
-    ///
-    /// # Errors
-    /// [`Error::Unsupported`], with the renderer and the cure.
-    pub fn check_zero_copy(&self, device: &Device) -> Result<()> {
-        self.during("comparing GPUs", |gl| graphics_for(gl, device).map(drop))
-    }
-}
-
 /// The driver's functions, if `device` is the GPU that draws for the context.
 pub(super) fn graphics_for(gl: &Scope, device: &Device) -> Result<&'static Graphics> {
     static TABLES: OnceLock<Option<(Driver, Graphics)>> = OnceLock::new();

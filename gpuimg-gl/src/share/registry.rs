@@ -39,8 +39,15 @@ impl Registry {
     pub fn take_back(&self, gl: &Scope, object: &Object) -> Result<()> {
         object.check(gl)?;
         // SAFETY: the context is current, and the object is not mapped.
-        unsafe { self.unregister(|identity, _| identity == object.identity()) };
+        unsafe { self.unregister_object(object.identity()) };
         Ok(())
+    }
+
+    /// # Safety
+    /// The context must be current, and the object not mapped.
+    pub unsafe fn unregister_object(&self, object: Identity) {
+        // SAFETY: the caller's contract.
+        unsafe { self.unregister(|identity, _| identity == object) };
     }
 
     /// # Safety

@@ -1,8 +1,8 @@
 //! Loading into the application's names, whose storage may change at any time.
 
 use anyhow::{Context, Result};
-use gpuimg_core::Pixel;
-use gpuimg_gl::{InternalFormat, Mapping, Route, Texture, TextureTarget, gl};
+use gpuimg_core::{Frame, Pipeline, Pixel, Spec};
+use gpuimg_gl::{InternalFormat, Mapping, Route, Routing, Texture, TextureTarget, gl};
 use gpuimg_tests::Raster;
 use libtest_mimic::Trial;
 
@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         loading_allocates_and_registers_only_when_needed,
         storage_that_is_replaced_unseen_is_still_written,
         immutable_storage_is_converted_to_or_refused,
+        a_load_that_fails_leaves_the_picture,
     ]
 }
 
@@ -49,8 +50,8 @@ fn loading_allocates_and_registers_only_when_needed() -> Result<()> {
         (other, raster("u8x3", "9 8 7"), raster("u8x4", "7 8 9 255"), 2),
         (name, raster("u8x3", "0 0 9 9 0 0"), raster("u8x4", "9 0 0 255 0 0 9 255"), 2),
         (name, raster("u8x1", "5 6"), raster("u8x4", "5 5 5 255 6 6 6 255"), 2),
-        (name, raster("u8x3", "1 2 3; 4 5 6"), raster("u8x4", "3 2 1 255; 6 5 4 255"), 3),
-        (name, raster("f32x1", "2.5; -1"), raster("f32x1", "2.5; -1"), 4),
+        (name, raster("u8x3", "1 2 3; 4 5 6"), raster("u8x4", "3 2 1 255; 6 5 4 255"), 4),
+        (name, raster("f32x1", "2.5; -1"), raster("f32x4", "2.5 2.5 2.5 1; -1 -1 -1 1"), 6),
     ];
     for (name, source, expected, registrations) in frames {
         assert_eq!(load(&setup, name, &source, Mapping::BGR)?, setup.routes()[0]);
@@ -89,9 +90,12 @@ fn storage_that_is_replaced_unseen_is_still_written() -> Result<()> {
     };
 
     let name = new_name(&setup)?;
-    ensure_loads(name, "at first")?;
-    setup.context.unload_texture(name);
     specify(name)?;
+    ensure_loads(name, "at first")?;
+    setup.context.enter(|_| {
+        setup.context.unload_texture(name);
+        specify(name)
+    })?;
     ensure_loads(name, "after glTexImage2D")?;
     named(&setup, name)?.allocate(InternalFormat::RGBA32F, 2000, 2000)?;
     named(&setup, name)?.allocate(InternalFormat::R8, 640, 480)?;
@@ -106,6 +110,25 @@ fn storage_that_is_replaced_unseen_is_still_written() -> Result<()> {
     ensure_loads(again, "after deleting")?;
     delete(again)?;
     ensure_refused(load(&setup, again, &source, Mapping::RGB), &["does not exist", "deleted"])
+}
+
+fn a_load_that_fails_leaves_the_picture() -> Result<()> {
+    let (setup, picture) = (Setup::new(Target::Named)?, raster("u8x4", "1 2 3 4"));
+    let (name, host) = (new_name(&setup)?, Target::Host.stream()?);
+    load(&setup, name, &picture, Mapping::RGB)?;
+    let (larger, image) = (Spec::new(picture.layout.format(), 5, 5)?, picture.upload(&setup.stream)?);
+    let pipeline = Pipeline::builder(larger).build(setup.stream.device());
+    // SAFETY: only this thread has the context.
+    unsafe {
+        ensure_refused(
+            setup.context.load_texture_through(&setup.stream, name, &pipeline, &image, Mapping::RGB),
+            &["1x1", "5x5"],
+        )?;
+        setup.context.set_load_routing(Routing::ZeroCopy);
+        let frame = Frame::new(&host, larger)?;
+        ensure_refused(setup.context.load_texture(&host, name, &frame, Mapping::RGB), &["PRIME offload"])?;
+    }
+    ensure_same(&texels(&named(&setup, name)?)?, &picture)
 }
 
 fn immutable_storage_is_converted_to_or_refused() -> Result<()> {
