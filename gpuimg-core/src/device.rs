@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use crate::backend::{Backend, Cuda, Host, Space};
 use crate::kernel::{Arch, Bundle, Kernel, Registry, Variant};
-use crate::memory::{Pool, Retired};
+use crate::memory::{Checked, Pool, Retired};
 use crate::{DeviceOptions, Error, Result, Selector, Stream};
 
 /// What a device is.
@@ -46,6 +46,7 @@ pub struct Device(Arc<Shared>);
 
 struct Shared {
     retired: Retired,
+    checked: Checked,
     device_pool: Pool,
     pinned_pool: Pool,
     kernels: Registry,
@@ -92,6 +93,7 @@ impl Device {
         };
         let device = Self(Arc::new(Shared {
             retired: Retired::default(),
+            checked: Checked::default(),
             device_pool: Pool::new(backend.clone(), Space::Device, options.memory_limit),
             pinned_pool: Pool::new(backend.clone(), Space::Pinned, None),
             kernels: Registry::new(options.cache_dir.as_deref()),
@@ -200,6 +202,10 @@ impl Device {
 
     pub(crate) fn count_transfer(&self, bytes: usize) {
         self.0.transferred_bytes.fetch_add(bytes as u64, Relaxed);
+    }
+
+    pub(crate) fn checked(&self) -> &Checked {
+        &self.0.checked
     }
 
     pub(crate) fn retired(&self) -> &Retired {

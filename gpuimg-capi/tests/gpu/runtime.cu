@@ -10,10 +10,7 @@
 
 constexpr int WIDTH = 1001, HEIGHT = 203;
 
-// Counts this thread's allocations.
-extern "C" void* __libc_malloc(size_t);
-static thread_local int allocations;
-extern "C" void* malloc(size_t bytes) noexcept { return allocations++, __libc_malloc(bytes); }
+extern "C" int take_allocations();
 
 // Slow, so that work which did not wait for it would see the image before.
 __global__ void fill_late(char* rows, size_t pitch, unsigned short value) {
@@ -57,12 +54,12 @@ int main() {
 
     const gpuimg_stream stream = {device, nullptr};
     const auto frames = [&] {
-        allocations = 0;
+        take_allocations();
         for (int frame = 0; frame < 100; frame++) {
             OK(gpuimg_run(median, stream, &src, 1, &dst, 1));
             OK(gpuimg_stream_synchronize(stream));
         }
-        return allocations;
+        return take_allocations();
     };
     frames();
     const int warm = frames();

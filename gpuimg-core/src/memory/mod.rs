@@ -1,5 +1,6 @@
 //! Allocations, and the record of queued work that makes them safe to share and to drop.
 
+mod checked;
 mod ledger;
 mod pool;
 mod retired;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+pub(crate) use self::checked::Checked;
 pub(crate) use self::ledger::Ledger;
 use self::pool::Block;
 pub(crate) use self::pool::{IN_FLIGHT_BYTES, Pool};
@@ -88,8 +90,12 @@ impl Memory {
                 "{address:#x} cannot be the address of these values: give a non-null device pointer aligned to {alignment} bytes"
             )));
         };
-        if device.backend().check_foreign_address(address)? <= last {
-            device.backend().check_foreign_address(last)?;
+        if owner.is_some() || !device.checked().holds(address, last) {
+            let end = device.backend().check_foreign_address(address)?;
+            if end <= last {
+                device.backend().check_foreign_address(last)?;
+            }
+            device.checked().add(address..end.max(last + 1));
         }
         let origin = owner.map_or(Origin::Borrowed, |owner| Origin::Foreign(Some(owner)));
         Ok(Self { device: device.clone(), space: Space::Device, address, ledger: Mutex::default(), origin })
