@@ -32,12 +32,27 @@ pub fn sample(
     interpolate(interpolation, position, |x, y| real::padded(image, border, x, y, channel))
 }
 
-/// The value at (x, y) of the image whose pixels are `pixel`.
-pub fn interpolate(
+/// As [`sample`], for an image whose last channel is straight alpha. Where that is 0, so are the colours.
+pub fn weighted_sample(
+    image: &Raster,
+    border: Border,
     interpolation: Interpolation,
-    [x, y]: [f64; 2],
-    pixel: impl Fn(isize, isize) -> f64,
+    position: [f64; 2],
+    channel: usize,
 ) -> f64 {
+    let last = image.layout.format().channels() - 1;
+    let alpha = sample(image, border, interpolation, position, last);
+    let premultiplied =
+        |x, y| real::padded(image, border, x, y, channel) * real::padded(image, border, x, y, last);
+    match alpha {
+        _ if channel == last => alpha,
+        ..=0.0 => 0.0,
+        _ => interpolate(interpolation, position, premultiplied) / alpha,
+    }
+}
+
+/// The value at (x, y) of the image whose pixels are `pixel`.
+fn interpolate(interpolation: Interpolation, [x, y]: [f64; 2], pixel: impl Fn(isize, isize) -> f64) -> f64 {
     let (reach, weight): (isize, fn(f64) -> f64) = match interpolation {
         Interpolation::Nearest => return pixel((x + 0.5).floor() as isize, (y + 0.5).floor() as isize),
         Interpolation::Linear => (1, |distance| 1.0 - distance),

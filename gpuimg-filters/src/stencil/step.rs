@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gpuimg_core::{Border, Error, Result};
 
 use super::{Bilateral, Canny, Filter2d, Laplacian, Norm};
-use crate::step::{Arguments, StepHelp, StepKind, number};
+use crate::step::{Arguments, StepHelp, StepKind, number, number_rows};
 
 pub(crate) const FILTER2D: StepKind = StepKind {
     help: StepHelp {
@@ -76,9 +76,7 @@ fn required(arguments: &mut Arguments<'_>, key: &'static str, what: &str) -> Res
 }
 
 fn parse_taps(text: &str, scale: f64) -> Result<Filter2d> {
-    let parse_row =
-        |row: &str| row.split('/').map(|tap| Ok((number::<f64>(tap.trim())? * scale) as f32)).collect();
-    let rows: Vec<Vec<f32>> = text.split("//").map(parse_row).collect::<Result<_>>()?;
+    let rows: Vec<Vec<f64>> = number_rows(text)?;
     let width = rows[0].len();
     if let Some(row) = rows.iter().find(|row| row.len() != width) {
         return Err(Error::Invalid(format!(
@@ -86,5 +84,5 @@ fn parse_taps(text: &str, scale: f64) -> Result<Filter2d> {
             row.len()
         )));
     }
-    Filter2d::new((width, rows.len()), &rows.concat())
+    Filter2d::new((width, rows.len()), &Vec::from_iter(rows.iter().flatten().map(|tap| (tap * scale) as f32)))
 }

@@ -44,14 +44,14 @@ template <class P, int TAPS> struct Sampler {
     template <class Tap> static GPUIMG_FN T interpolate(u32 x, u32 y, Tap tap) {
         if constexpr (TAPS == 1) {
             return tap(0, 0);
-        } else if constexpr (TAPS == 2 && is_same<Sample, u8> && P::CHANNELS > 1) {
+        } else if constexpr (TAPS == 2 && is_same<Sample, u8>) {
             return linear_bytes(x, y, tap);
         } else {
             float across[TAPS], down[TAPS], lines[P::CHANNELS][TAPS];
             weigh(across, x, ACROSS_SUM);
             GPUIMG_FOR(row, TAPS) GPUIMG_FOR(column, TAPS) {
                 const T texel = tap(column, row);
-                GPUIMG_FOR(c, P::CHANNELS) accumulate(lines[c][row], column, across[column], IS_UNSIGNED ? __uint_as_float(texel.bits(c)) : texel.value(c));
+                GPUIMG_FOR(c, P::CHANNELS) accumulate(lines[c][row], column, across[column], factor(texel, c));
             }
             weigh(down, y, 1);
             return T::of_bits([&](int c) {
@@ -105,6 +105,9 @@ private:
     static constexpr u32 FRACTION_MASK = (1 << FRACTION_BITS) - 1;
 
     static GPUIMG_FN float fraction(u32 fixed) { return __uint_as_float(opaque(__float_as_uint(__uint_as_float(fixed & FRACTION_MASK) * RESCALE))); }
+    static GPUIMG_FN float factor(const T& texel, int c) {
+        return IS_UNSIGNED ? __uint_as_float(texel.bits(c)) : is_same<Sample, f16> ? half_to_float(texel.bits(c)) : texel.value(c);
+    }
     static GPUIMG_FN float mix(float a, float b, float weight) { return fmaf(weight, b, fmaf(-weight, a, a)); }
     static GPUIMG_FN void accumulate(float& sum, int tap, float weight, float value) { sum = tap ? fmaf(weight, value, sum) : weight * value; }
 
@@ -137,15 +140,14 @@ private:
         }
         const auto sum = [&](int c) { return __float_as_uint(mix(lines[0][c % P::CHANNELS], lines[1][c % P::CHANNELS], fraction(y))); };
         const auto pair = [&](int c) { return __byte_perm(sum(c), sum(c + 1), 0x0062); };
-        return {P::CHANNELS == 2 ? pair(0) : __byte_perm(pair(0), P::CHANNELS == 3 ? sum(2) : pair(2), P::CHANNELS == 3 ? 0x0610 : 0x5410)};
+        if constexpr (P::CHANNELS <= 2) return {P::CHANNELS == 1 ? sum(0) >> 16 : pair(0)};
+        else return {P::CHANNELS == 3 ? __byte_perm(pair(0), sum(2), 0x0610) : __byte_perm(pair(0), pair(2), 0x5410)};
     }
 
     // A word whose low end is the sample nearest a sum.
     static GPUIMG_FN u32 rounded(float sum) {
-        if constexpr (is_same<Sample, f16>) return float_to_half(sum);
-        else if constexpr (!IS_UNSIGNED) return Units<Sample>::to_bits(Units<Sample>::round(sum));
-        else if constexpr (TAPS == 2) return __float_as_uint(fmaf(sum, RESCALE, ROUNDER));
-        else return __float_as_uint(fmaf(__saturatef(sum * (RESCALE / P::FULL_SCALE)), P::FULL_SCALE, ROUNDER));
+        if constexpr (IS_UNSIGNED && TAPS == 2) return __float_as_uint(fmaf(sum, RESCALE, ROUNDER));
+        else return Units<Sample>::rounded_bits(IS_UNSIGNED ? sum * RESCALE : sum);
     }
 };
 

@@ -16,7 +16,7 @@ fn every_format_that_a_lossless_file_holds_comes_back_exactly() {
             // The last size takes several TIFF strips in the wider formats.
             for (width, height) in [(1, 1), (1, 5), (7, 1), (301, 223)] {
                 let mut picture = noise(format, width, height);
-                picture.metadata.is_plain_data = codec == Codec::Npy;
+                picture.metadata.is_plain_data = matches!(codec, Codec::Npy);
                 assert!(
                     read(&encode(codec, &picture)).unwrap() == picture,
                     "{codec} {format} {width}x{height}"

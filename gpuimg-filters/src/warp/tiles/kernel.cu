@@ -56,7 +56,7 @@ warp(Plane src, Plane dst, Border border, Mapping mapping, Stage stage, int warp
     footprint.left &= -RUN_PIXELS;
     stage.fill(texels, footprint, src, border, stages);
     Mapping::Track tracks[LANE_COLUMNS];
-    GPUIMG_FOR(column, LANE_COLUMNS) tracks[column] = mapping.track(x + 32 * column + threadIdx.x, top, warp_rows, footprint.left, footprint.top);
+    mapping.find_tracks(tracks, x + threadIdx.x, top, warp_rows, footprint.left, footprint.top);
     wait_for_copies();
     __syncthreads();
     if (tile_y + stage.ahead_rows < dst.height) stage.prefetch_ahead(footprint, src);

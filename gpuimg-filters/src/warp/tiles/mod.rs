@@ -1,5 +1,6 @@
 //! The filter behind affine and perspective warps, rotations and the transpose. `kernel.cu` explains the idea.
 
+mod banks;
 mod stage;
 mod tuning;
 
@@ -9,7 +10,7 @@ use gpuimg_core::pipeline::{Filter, Fusion, Linked};
 use gpuimg_core::{BorderArg, Format, Result, Spec, Stream, View, ViewMut};
 
 use self::stage::Room;
-use self::tuning::{Tuning, WARPS, ahead_bytes};
+use self::tuning::{Tuning, WARPS, tiles_ahead};
 use super::transform::Transform;
 use super::{Interpolation, Sampling, with_sampler};
 
@@ -23,6 +24,7 @@ struct Projection {
     rows: [[f64; 3]; 3],
     extents: [f64; 4],
     down: [u32; 2],
+    across: [u32; 2],
 }
 
 /// A warp, planned for one format and one size of the destination.
@@ -39,6 +41,7 @@ pub(super) struct TileWarp {
 impl TileWarp {
     /// `to_source` takes the pixels of `output` to those of an image in the same format.
     pub fn new(to_source: Transform, sampling: Sampling, output: Spec) -> Result<Self> {
+        // `Sampler::SHIFT` in device code.
         let shift = match sampling.interpolation {
             Interpolation::Nearest => 0.5,
             Interpolation::Linear => 0.0,
@@ -46,14 +49,17 @@ impl TileWarp {
         };
         let (shifted, taps) = (to_source.shifted(shift), sampling.interpolation.taps());
         // Only the low bits count, and a step that has others does not fit a stage.
-        let down = [0, 1].map(|axis| (shifted.rows[axis][1] * ONE_PIXEL).round() as i64 as u32);
+        let step = |column: usize, pixels: f64| {
+            [0, 1].map(|axis| (shifted.rows[axis][column] * pixels * ONE_PIXEL).round() as i64 as u32)
+        };
+        let (down, across) = (step(1, 1.0), step(0, 32.0));
         let room = Room::new(&shifted, taps, output);
         Ok(Self {
             output,
             taps,
             is_perspective: to_source.is_perspective,
             border: sampling.border.to_arg(output.format())?,
-            projection: Projection { rows: shifted.rows, extents: room.extents(&shifted), down },
+            projection: Projection { rows: shifted.rows, extents: room.extents(&shifted), down, across },
             room,
         })
     }
@@ -77,11 +83,11 @@ unsafe impl Filter for TileWarp {
 
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()> {
         let kernel = self.kernel(fusion);
-        let ahead_pixels = ahead_bytes(stream.device().info().arch) / src.format().bytes();
-        let (tile, stage) =
-            (kernel.tuning.tile, self.room.stage(kernel.tuning.run_pixels, ahead_pixels, dst.width()));
         let (columns, rows) =
-            (dst.width().div_ceil(tile.width), dst.height().div_ceil(self.room.tile_height));
+            (dst.width().div_ceil(self.room.tile_width), dst.height().div_ceil(self.room.tile_height));
+        let ahead =
+            tiles_ahead(stream.device().info().arch, self.room.source_pixels() * src.format().bytes() as f64);
+        let stage = self.room.stage(kernel.tuning.run_pixels, ahead / columns as f64);
         let shape =
             LaunchShape::tiles(columns, rows, [32, WARPS as u32]).with_shared_bytes(self.room.bytes());
         let warp_rows = (self.room.tile_height / WARPS) as u32;

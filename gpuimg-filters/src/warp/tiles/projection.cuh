@@ -24,8 +24,8 @@ template <bool DIVIDES> struct Projection {
     // How far a footprint reaches left, up, right and down from a tile's first corner. Where it DIVIDES, lanes
     // project each corner, and these are only a margin.
     double extents[4];
-    // Where nothing is divided, how far one row down moves.
-    Fixed down;
+    // Where nothing is divided, how far one row down moves, and 32 columns across.
+    Fixed down, across;
 
     struct Point {
         double x, y, inverse_depth;
@@ -93,6 +93,14 @@ template <bool DIVIDES> struct Projection {
         const auto slope = [&](int row, double exact) { return float(fma(-exact, rows[2][1], rows[row][1]) * point.inverse_depth) * ONE_PIXEL; };
         const Fixed anchor = {opaque(fixed(point.x) - (u32(left) << FRACTION_BITS)), opaque(fixed(point.y) - (u32(top) << FRACTION_BITS))};
         return {anchor, down, slope(0, point.x), slope(1, point.y), float(rows[2][1] * point.inverse_depth), float(-lead)};
+    }
+
+    // As `track`, for every 32nd column from `x`.
+    template <int COLUMNS> GPUIMG_FN void find_tracks(Track (&tracks)[COLUMNS], int x, int y, int length, int left, int top) const {
+        GPUIMG_FOR(i, COLUMNS) {
+            tracks[i] = track(DIVIDES ? x + 32 * i : x, y, length, left, top);
+            if (!DIVIDES && i) tracks[i].anchor = {opaque(tracks[i - 1].anchor.x + across.x), opaque(tracks[i - 1].anchor.y + across.y)};
+        }
     }
 };
 

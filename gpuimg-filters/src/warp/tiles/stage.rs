@@ -3,11 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use gpuimg_core::Spec;
 
-use super::tuning::{MOST_STAGE_BYTES, Tile, VECTOR_BYTES, WARPS, narrow_fill_cost, texel_bytes};
+use super::banks::best_pitch;
+use super::tuning::{MOST_STAGE_BYTES, Tile, USUAL_STAGE_BYTES, VECTOR_BYTES, WARPS, texel_bytes};
 use crate::warp::transform::Transform;
 
 const THREADS: usize = 32 * WARPS;
-const BANKS: usize = 32;
 /// A coordinate in the stage has 8 whole bits.
 const LONGEST_SIDE: usize = 256;
 /// Around a tile's positions, for rounding.
@@ -35,7 +35,7 @@ pub(super) struct Stage {
 /// The size of the tiles, and the largest footprint that fits, which may be none.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Room {
-    tile_width: usize,
+    pub tile_width: usize,
     pub tile_height: usize,
     columns: usize,
     rows: usize,
@@ -68,12 +68,15 @@ impl Room {
             // A few giants near a horizon should not cost all the others their height.
             let left_out =
                 footprints.iter().filter(|&&[columns, rows]| columns > room.columns || rows > room.rows);
-            let suits = 4 * left_out.count() <= footprints.len() && room.bytes() <= tile.stage_bytes;
+            let suits = 4 * left_out.count() <= footprints.len() && room.bytes() <= USUAL_STAGE_BYTES;
             if suits || room.tile_height == WARPS * tile.strip_rows.max(4) {
                 return if room.rows == 0 {
                     Self { tile_height: UNSTAGED_HEIGHT, ..room }
                 } else {
-                    room.with_best_pitch(taps, texel)
+                    Self {
+                        pitch: best_pitch(room.pitch..=MOST_STAGE_BYTES / room.rows, slopes[0], taps, texel),
+                        ..room
+                    }
                 };
             }
             empty.tile_height /= 2;
@@ -94,12 +97,16 @@ impl Room {
         self.rows * self.pitch
     }
 
-    /// The kernel's argument, where each thread loads `run_pixels` and prefetches about `ahead_pixels` of the source
-    /// ahead, in a destination of `width`.
-    pub fn stage(&self, run_pixels: usize, ahead_pixels: usize, width: usize) -> Stage {
-        let runs = (self.columns + run_pixels - 1).div_ceil(run_pixels).max(1) as u32;
+    /// About how many pixels of the source one tile shows.
+    pub fn source_pixels(&self) -> f64 {
         let [[a, b], [c, d]] = self.slopes;
-        let ahead_rows = ahead_pixels as f64 / ((a * d - b * c).abs() * width as f64);
+        (a * d - b * c).abs() * (self.tile_width * self.tile_height) as f64
+    }
+
+    /// The kernel's argument, where each thread loads `run_pixels` and prefetches `ahead` rows of tiles below.
+    pub fn stage(&self, run_pixels: usize, ahead: f64) -> Stage {
+        let runs = (self.columns + run_pixels - 1).div_ceil(run_pixels).max(1) as u32;
+        let (ahead_rows, [right, down]) = (ahead * self.tile_height as f64, self.slopes[1]);
         Stage {
             columns: self.columns as u32,
             rows: self.rows as u32,
@@ -107,7 +114,7 @@ impl Room {
             runs,
             inverse_runs: (1u32 << 16).div_ceil(runs),
             round_rows: THREADS as u32 / runs,
-            ahead: [1.0, c, d]
+            ahead: [1.0, right, down]
                 .map(|slope| (slope * ahead_rows).clamp(-FARTHEST_AHEAD, FARTHEST_AHEAD) as i32),
         }
     }
@@ -119,35 +126,6 @@ impl Room {
         let room = Self { columns, rows, pitch, ..self };
         let is_short = (pitch / texel).max(rows) <= LONGEST_SIDE && pitch <= THREADS * VECTOR_BYTES;
         (is_short && room.bytes() <= MOST_STAGE_BYTES).then_some(room)
-    }
-
-    /// Pads the rows so that a warp's taps, which lie along a slanted line, meet in the fewest banks.
-    fn with_best_pitch(self, taps: usize, texel: usize) -> Self {
-        const PHASES: usize = 8;
-        let [step_x, step_y] = self.slopes[0];
-        let accesses = |pitch: usize, phase: f64| {
-            let along =
-                |start: f64, step: f64, lane: usize| i64::from((start + step * lane as f64).floor() as i32);
-            let byte = |lane| {
-                along(phase, step_y, lane) * pitch as i64 + along(3.7 * phase, step_x, lane) * texel as i64
-            };
-            let (mut banks, mut last) = ([0; BANKS], None);
-            // One access serves as many lanes as fill the banks, and lanes that want one word share it.
-            for word in (0..(4 * BANKS / texel).min(32)).map(|lane| byte(lane).div_euclid(4)) {
-                banks[word.rem_euclid(BANKS as i64) as usize] +=
-                    usize::from(last.replace(word) != Some(word));
-            }
-            banks.into_iter().max().unwrap_or(0)
-        };
-        let cost = |&pitch: &usize| {
-            let sampling: usize =
-                (0..PHASES).map(|phase| accesses(pitch, (phase as f64 + 0.5) / PHASES as f64)).sum();
-            let filling = if pitch % VECTOR_BYTES == 0 { 0 } else { narrow_fill_cost(texel) };
-            sampling * taps * taps + PHASES * filling
-        };
-        let pitches = (self.pitch..self.pitch + 4 * BANKS).step_by(texel.max(4));
-        let best = pitches.filter(|pitch| pitch * self.rows <= MOST_STAGE_BYTES).min_by_key(cost);
-        Self { pitch: best.unwrap_or(self.pitch), ..self }
     }
 
     /// The left, top, right and bottom of the positions of the tile at (x, y), with their margin.

@@ -10,6 +10,8 @@ pub(super) const VECTOR_BYTES: usize = 16;
 /// With the largest stage, this is what the oldest GPU gives a block.
 const MOST_STRIP_BYTES: usize = 20 << 10;
 pub(super) const MOST_STAGE_BYTES: usize = 40 << 10;
+/// Leaves room for eight blocks on Hopper.
+pub(super) const USUAL_STAGE_BYTES: usize = 24 << 10;
 
 /// How the destination is cut up. The last bits of a coordinate depend on it, so fused stages must not change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,9 +19,8 @@ pub(super) struct Tile {
     pub width: usize,
     /// The rows that a warp samples between two stores.
     pub strip_rows: usize,
-    /// The height is halved from this while a footprint takes more than `stage_bytes`.
+    /// The height is halved from this while a footprint takes more than [`USUAL_STAGE_BYTES`].
     pub most_height: usize,
-    pub stage_bytes: usize,
 }
 
 impl Tile {
@@ -31,7 +32,7 @@ impl Tile {
             _ => (32, 4, 32),
         };
         let strip_rows = if taps == 4 { 2 } else { strip_rows };
-        Self { width, strip_rows, most_height, stage_bytes: 24 << 10 }
+        Self { width, strip_rows, most_height }
     }
 }
 
@@ -60,14 +61,12 @@ impl Tuning {
     }
 }
 
-/// How much of the source lies between a tile's own loads and its prefetches.
-pub(super) fn ahead_bytes(arch: Arch) -> usize {
-    if arch >= Arch::HOPPER { 4 << 20 } else { 256 << 10 }
-}
-
-/// What a stage costs to fill when its rows are not whole vectors, in accesses to shared memory for each pixel.
-pub(super) fn narrow_fill_cost(texel_bytes: usize) -> usize {
-    texel_bytes.max(2)
+/// How many tiles ahead a block prefetches, where each takes `tile_bytes` of the source. That is for about the block
+/// that will take its place, unless the L2 cache would not keep so much.
+pub(super) fn tiles_ahead(arch: Arch, tile_bytes: f64) -> f64 {
+    let (resident, cached_bytes): (f64, f64) =
+        if arch >= Arch::HOPPER { (900.0, 4.6e6) } else { (300.0, 3e5) };
+    resident.min(cached_bytes / tile_bytes)
 }
 
 /// `Texel::BYTES` in device code.

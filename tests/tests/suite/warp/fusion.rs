@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use gpuimg_core::{Apply, Border, Pipeline, Pixel};
 use gpuimg_filters::{Interpolation, Remap, StraightAlpha, Warp};
-use gpuimg_tests::{Raster, real, warp};
+use gpuimg_tests::{Raster, warp};
 use libtest_mimic::Trial;
 
 use super::{format, step};
@@ -54,17 +54,9 @@ fn straight_alpha_weights_the_colours() -> Result<()> {
     });
     let ensure_weighted = |found: Raster, position: &dyn Fn(usize, usize) -> [f64; 2]| {
         ensure_near(&found, 0.1, |x, y, c| {
-            let value = |x, y, c| real::padded(&source, border, x, y, c);
-            let mean = |of: &dyn Fn(isize, isize) -> f64| {
-                warp::interpolate(Interpolation::Linear, position(x, y), of)
-            };
-            let alpha = mean(&|x, y| value(x, y, 3));
-            match c {
-                3 => alpha,
-                // Too transparent to have a colour worth the name.
-                _ if alpha < 0.5 => found.value(x, y, c),
-                _ => mean(&|x, y| value(x, y, c) * value(x, y, 3)) / alpha,
-            }
+            let exact = |c| warp::weighted_sample(&source, border, Interpolation::Linear, position(x, y), c);
+            // A pixel that is all but transparent has no colour worth the name.
+            if c < 3 && exact(3) < 0.5 { found.value(x, y, c) } else { exact(c) }
         })
     };
     let warp = StraightAlpha(Warp::affine([matrix[0], matrix[1]])?.inverse().border(border));

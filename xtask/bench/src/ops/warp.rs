@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use anyhow::{Result, bail};
 use gpuimg_core::{Apply, Border, Image, Layout, Rect, Sample, Stream, View, ViewMut};
 use gpuimg_filters::Interpolation::{self, Cubic, Linear, Nearest};
-use gpuimg_filters::{Crop, Flip, Pad, Remap, Transpose, Warp};
+use gpuimg_filters::{Crop, Flip, Pad, Remap, StraightAlpha, Transpose, Warp};
 use gpuimg_tests::{Raster, real, reference, warp};
 
 use super::{Call, Case, Method, Op, Work};
@@ -28,6 +28,11 @@ pub const OPS: &[Op] = &[
         name: "warp-perspective",
         rows: ROWS,
         method: Method::Device(|case| warp(case, Kind::Perspective, Linear)),
+    },
+    Op {
+        name: "warp-alpha",
+        rows: &[(&["u8x4"], &[])],
+        method: Method::Device(|case| warp(case, Kind::Alpha, Linear)),
     },
     Op { name: "remap", rows: ROWS, method: Method::Device(|case| warp(case, Kind::Map, Linear)) },
     Op { name: "flip", rows: ROWS, method: Method::Device(|_| Ok(Box::new(Move::Flip))) },
@@ -73,6 +78,8 @@ enum Kind {
     Shrink,
     /// As `Affine`, with the depth growing by a third from corner to corner.
     Perspective,
+    /// As `Affine`, with straight alpha.
+    Alpha,
     /// As `Affine`, from a map of `f32x2`.
     Map,
 }
@@ -146,19 +153,17 @@ impl Work for WarpWork {
             Kind::Perspective => Warp::perspective(matrix)?,
             _ => Warp::affine([matrix[0], matrix[1]])?,
         };
-        Ok(warp
-            .inverse()
-            .size(width, height)?
-            .interpolation(self.interpolation)
-            .apply_into(stream, src, dst)?)
+        let warp = warp.inverse().size(width, height)?.interpolation(self.interpolation);
+        Ok(match self.kind {
+            Kind::Alpha => StraightAlpha(warp).apply_into(stream, src, dst),
+            _ => warp.apply_into(stream, src, dst),
+        }?)
     }
 
     fn expected(&self, src: &Raster, (x, y, channel): (usize, usize, usize)) -> u32 {
         let position = self.position(&src.layout, x, y);
-        real::nearest(
-            self.sample,
-            warp::sample(src, Border::constant(0.0), self.interpolation, position, channel),
-        )
+        let sample = if self.kind == Kind::Alpha { warp::weighted_sample } else { warp::sample };
+        real::nearest(self.sample, sample(src, Border::constant(0.0), self.interpolation, position, channel))
     }
 
     fn accepts(&self, found: u32, expected: u32) -> bool {
