@@ -41,7 +41,7 @@ impl Stream {
         let mut memories = self.check_accesses(accesses)?;
         // One lock order for all threads.
         memories.sort_unstable_by_key(|&(memory, _)| std::ptr::from_ref(memory));
-        let mut ledgers: SmallVec<[_; 8]> =
+        let mut ledgers: SmallVec<[_; 16]> =
             memories.iter().map(|&(memory, writes)| (memory.ledger.lock(), writes)).collect();
 
         let timeline = &self.timeline;
@@ -75,8 +75,8 @@ impl Stream {
     }
 
     /// Checks devices and aliasing. Gives each allocation once, and whether it is written.
-    fn check_accesses<'a>(&self, accesses: &[Access<'a>]) -> Result<SmallVec<[(&'a Memory, bool); 8]>> {
-        let mut memories: SmallVec<[(&Memory, bool); 8]> = SmallVec::new();
+    fn check_accesses<'a>(&self, accesses: &[Access<'a>]) -> Result<SmallVec<[(&'a Memory, bool); 16]>> {
+        let mut memories: SmallVec<[(&Memory, bool); 16]> = SmallVec::new();
         for (index, &Access { memory, grant }) in accesses.iter().enumerate() {
             self.device.check_owns("image", memory.device.backend())?;
             let conflicts = |other: &Access<'_>| {
