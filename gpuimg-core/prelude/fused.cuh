@@ -34,20 +34,23 @@ GPUIMG_FN void load_fused(R (&runs)[ROWS], const Plane& src, const Border& borde
     }
 }
 
+// A run of the filter's results, as the destination takes it.
+template <class R> GPUIMG_FN auto after_stages(const R& run, const FusedParameters& parameters) {
+    if constexpr (After::IS_EMPTY) {
+        return run;
+    } else {
+        typename After::Output pixels[R::PIXELS];
+        GPUIMG_FOR(p, R::PIXELS) pixels[p] = After::apply(pixel_of(run, p), parameters);
+        return run_of_pixels(pixels);
+    }
+}
+
 // As store_runs.
 template <int WARPS, int HALO, class R, int ROWS, class RowOf>
 GPUIMG_FN void store_fused(const R (&runs)[ROWS], const Plane& dst, int x, RowOf row_of, const FusedParameters& parameters) {
-    if constexpr (After::IS_EMPTY) {
-        store_runs<WARPS, HALO>(runs, dst, x, row_of);
-    } else {
-        typename After::Output::template RunOf<R::PIXELS> results[ROWS];
-        GPUIMG_FOR(i, ROWS) {
-            typename After::Output pixels[R::PIXELS];
-            GPUIMG_FOR(p, R::PIXELS) pixels[p] = After::apply(pixel_of(runs[i], p), parameters);
-            results[i] = run_of_pixels(pixels);
-        }
-        store_runs<WARPS, HALO>(results, dst, x, row_of);
-    }
+    decltype(after_stages(runs[0], parameters)) results[ROWS];
+    GPUIMG_FOR(i, ROWS) results[i] = after_stages(runs[i], parameters);
+    store_runs<WARPS, HALO>(results, dst, x, row_of);
 }
 
 }  // namespace gpuimg

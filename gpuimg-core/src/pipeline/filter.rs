@@ -29,9 +29,9 @@ pub unsafe trait Filter: Debug + Send + Sync {
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()>;
 
     /// Whether `launch` does nothing but launch kernels on its views, on [tables](Stream::table), on the
-    /// [workspace](Stream::workspace) and on
-    /// [`Scratch`](crate::kernel::Scratch) that it drops before it returns. Only then can a pipeline replay as a
-    /// graph: `launch` is given a stream that collects the launches, and they may be thrown away.
+    /// [workspace](Stream::workspace), and on [`Scratch`](crate::kernel::Scratch) and unwritten images that it
+    /// drops before it returns. Only then can a pipeline replay as a graph: `launch` is given a stream that
+    /// collects the launches, and they may be thrown away.
     fn only_launches(&self) -> bool {
         false
     }
