@@ -14,6 +14,16 @@ pub struct Window {
     pub height: usize,
 }
 
+impl Window {
+    /// Itself, if each side is from 1 to `longest`.
+    pub(crate) fn within(self, longest: usize) -> Result<Self> {
+        if [self.width, self.height].iter().all(|side| (1..=longest).contains(side)) {
+            return Ok(self);
+        }
+        Err(Error::Invalid(format!("the window cannot be {self}: each side must be from 1 to {longest}")))
+    }
+}
+
 impl From<usize> for Window {
     fn from(side: usize) -> Self {
         (side, side).into()

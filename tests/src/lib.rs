@@ -7,6 +7,7 @@ mod raster;
 pub mod real;
 pub mod reference;
 pub mod resize;
+pub mod sliding;
 pub mod stats;
 pub mod stencil;
 pub mod warp;

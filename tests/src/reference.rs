@@ -21,7 +21,7 @@ pub fn padded(image: &Raster, border: Border, x: isize, y: isize, channel: usize
 }
 
 /// Walks a coordinate back into the image, one reflection or wrap at a time.
-fn fold(mut i: isize, size: usize, border: Border) -> Option<usize> {
+pub(crate) fn fold(mut i: isize, size: usize, border: Border) -> Option<usize> {
     let last = size as isize - 1;
     while i < 0 || i > last {
         i = match border {

@@ -37,13 +37,7 @@ impl Filter2d {
     /// [`Error::Invalid`] unless each side is from 1 to [`Filter2d::MAX_SIDE`], and there is one finite tap
     /// for each place.
     pub fn new(window: impl Into<Window>, taps: &[f32]) -> Result<Self> {
-        let window = window.into();
-        if ![window.width, window.height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
-            return Err(Error::Invalid(format!(
-                "the window cannot be {window}: each side must be from 1 to {}",
-                Self::MAX_SIDE
-            )));
-        }
+        let window = window.into().within(Self::MAX_SIDE)?;
         let area = window.width * window.height;
         if taps.len() != area {
             return Err(Error::Invalid(format!(

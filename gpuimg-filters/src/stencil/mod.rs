@@ -3,7 +3,6 @@
 mod bilateral;
 mod canny;
 mod engine;
-#[allow(dead_code)]
 mod extreme;
 mod filter2d;
 mod laplacian;
@@ -11,7 +10,6 @@ pub(crate) mod step;
 
 pub use self::bilateral::Bilateral;
 pub use self::canny::{Canny, Norm};
-#[allow(unused_imports)]
 pub(crate) use self::extreme::{masked_maximum, masked_minimum};
 pub use self::filter2d::Filter2d;
 pub use self::laplacian::Laplacian;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gpuimg_core::{Border, Error, Result};
 
 use super::{Bilateral, Canny, Filter2d, Laplacian, Norm};
-use crate::step::{Arguments, StepHelp, StepKind, number, number_rows};
+use crate::step::{Arguments, StepHelp, StepKind, grid, number};
 
 pub(crate) const FILTER2D: StepKind = StepKind {
     help: StepHelp {
@@ -76,13 +76,6 @@ fn required(arguments: &mut Arguments<'_>, key: &'static str, what: &str) -> Res
 }
 
 fn parse_taps(text: &str, scale: f64) -> Result<Filter2d> {
-    let rows: Vec<Vec<f64>> = number_rows(text)?;
-    let width = rows[0].len();
-    if let Some(row) = rows.iter().find(|row| row.len() != width) {
-        return Err(Error::Invalid(format!(
-            "one row has {width} taps and another {}: give each the same number, with // between rows",
-            row.len()
-        )));
-    }
-    Filter2d::new((width, rows.len()), &Vec::from_iter(rows.iter().flatten().map(|tap| (tap * scale) as f32)))
+    let (window, taps) = grid::<f64>(text, "taps")?;
+    Filter2d::new(window, &Vec::from_iter(taps.iter().map(|tap| (tap * scale) as f32)))
 }

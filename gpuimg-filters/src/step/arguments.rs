@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use gpuimg_core::{Border, Error, Layout, Pixel, Result};
 
+use crate::Window;
+
 /// A step's arguments. Its parser takes those it knows, and any that remain are an error.
 pub(crate) struct Arguments<'a> {
     pub name: &'a str,
@@ -60,6 +62,15 @@ impl<'a> Arguments<'a> {
 
     /// The options `border` and `value`.
     pub fn border(&mut self, default: Border) -> Result<Border> {
+        self.border_or(Some(default)).map(|border| border.unwrap_or(default))
+    }
+
+    /// As [`Arguments::border`], for a step that has no border unless it is given one.
+    pub fn optional_border(&mut self) -> Result<Option<Border>> {
+        self.border_or(None)
+    }
+
+    fn border_or(&mut self, default: Option<Border>) -> Result<Option<Border>> {
         const BORDERS: [(&str, Border); 5] = [
             ("replicate", Border::Replicate),
             ("reflect", Border::Reflect),
@@ -67,9 +78,9 @@ impl<'a> Arguments<'a> {
             ("wrap", Border::Wrap),
             ("constant", Border::constant(0.0)),
         ];
-        match (self.choice("border", &BORDERS)?.unwrap_or(default), self.option("value")) {
+        match (self.choice("border", &BORDERS)?.or(default), self.option("value")) {
             (border, None) => Ok(border),
-            (Border::Constant(_), Some(value)) => number(value).map(Border::constant),
+            (Some(Border::Constant(_)), Some(value)) => Ok(Some(Border::constant(number(value)?))),
             (_, Some(_)) => {
                 Err(Error::Invalid("value= applies only to border=constant: add that, or remove it".into()))
             }
@@ -118,4 +129,17 @@ pub(crate) fn size(text: &str) -> Result<(usize, usize)> {
     let (width, height) =
         sides.ok_or_else(|| Error::Invalid(format!("{text:?} is not a size: write it as 640x480")))?;
     Layout::tight(u8::FORMAT, width, height).map(|_| (width, height))
+}
+
+/// The size and the values of [`number_rows`] that are all of one length. `what` names the values.
+pub(crate) fn grid<T: FromStr + Clone>(text: &str, what: &str) -> Result<(Window, Vec<T>)> {
+    let rows: Vec<Vec<T>> = number_rows(text)?;
+    let width = rows[0].len();
+    if let Some(row) = rows.iter().find(|row| row.len() != width) {
+        return Err(Error::Invalid(format!(
+            "one row has {width} {what} and another {}: give each the same number, with // between rows",
+            row.len()
+        )));
+    }
+    Ok(((width, rows.len()).into(), rows.concat()))
 }

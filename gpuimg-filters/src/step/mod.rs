@@ -11,7 +11,7 @@ use gpuimg_core::kernel::{Arch, Source};
 use gpuimg_core::pipeline::{Operation, PipelineBuilder};
 use gpuimg_core::{Error, Format, Pipeline, Pixel, Result, Spec};
 
-pub(crate) use self::arguments::{Arguments, number, number_rows, size};
+pub(crate) use self::arguments::{Arguments, grid, number, number_rows, size};
 pub use self::chain::{Chain, Destination, VideoOptions};
 
 /// Every step, by family. Each is declared beside its operation.
@@ -26,6 +26,14 @@ const STEPS: &[StepKind] = &[
     crate::linear::step::SCHARR,
     crate::linear::step::SEPARABLE,
     // Box and morphology
+    crate::sliding::step::BOX,
+    crate::sliding::step::ERODE,
+    crate::sliding::step::DILATE,
+    crate::sliding::step::OPEN,
+    crate::sliding::step::CLOSE,
+    crate::sliding::step::GRADIENT,
+    crate::sliding::step::TOP_HAT,
+    crate::sliding::step::BLACK_HAT,
     // Stencils
     crate::stencil::step::FILTER2D,
     crate::stencil::step::LAPLACIAN,

@@ -20,6 +20,17 @@ const FAMILIES: &[(&str, &str)] = &[
     ("scharr:y", "i16x2"),
     ("separable:1/1//1", "f32x3"),
     // Box and morphology
+    ("box:3", "u8x1"),
+    ("box:15x3", "f16x2"),
+    ("box:501", "u16x1"),
+    ("erode:31", "u8x3"),
+    ("erode:501", "u8x1"),
+    ("dilate:17,shape=ellipse", "f32x1"),
+    ("open:3", "u8x1"),
+    ("close:3", "u8x1"),
+    ("gradient:3", "u8x1"),
+    ("tophat:3", "u8x1"),
+    ("blackhat:3", "u8x1"),
     // Stencils
     ("filter2d:1/2//3/0//4/5,to=f16", "u16x3"),
     ("laplacian", "u8x1"),

@@ -22,6 +22,7 @@ mod linear;
 mod median;
 mod pool;
 mod resize;
+mod sliding;
 mod stats;
 mod stencil;
 mod streams;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         median::trials(),
         linear::trials(),
         stencil::trials(),
+        sliding::trials(),
         user::trials(),
         stats::trials(),
         warp::trials(),

@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_int, c_uint, c_void};
 use anyhow::{Result, ensure};
 use cuda_sys::driver::*;
 use cuda_sys::library::{Component, Library};
-use gpuimg_core::{Format, Image, Sample, Stream, View};
+use gpuimg_core::{Format, Image, Layout, Rect, Sample, Stream, View};
 
 use crate::gpu::Gpu;
 
@@ -112,6 +112,11 @@ impl<'a> Npp<'a> {
 /// A view's address and pitch, as NPP takes them.
 pub fn rows(view: View<'_>) -> (u64, c_int) {
     (view.address(), view.layout().pitch() as c_int)
+}
+
+/// An image without `margin`'s columns and rows at each edge.
+pub fn interior(layout: Layout, (left, top): (usize, usize)) -> Rect {
+    Rect::new(left, top, layout.width().saturating_sub(2 * left), layout.height().saturating_sub(2 * top))
 }
 
 pub fn check(status: c_int) -> Result<()> {

@@ -4,6 +4,7 @@ mod arithmetic;
 mod linear;
 mod median;
 mod resize;
+mod sliding;
 mod stats;
 mod stencil;
 mod user;
@@ -41,6 +42,7 @@ pub fn all() -> impl Iterator<Item = &'static Op> {
         // Linear filters
         linear::OPS,
         // Box and morphology
+        sliding::OPS,
         // Stencils
         stencil::OPS,
         // Resizing

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use anyhow::Result;
-use gpuimg_core::{Border, Layout, Rect, Stream, View, ViewMut};
+use gpuimg_core::{Border, Layout, Stream, View, ViewMut};
 use gpuimg_filters::{Algorithm, Median, Window};
 use gpuimg_tests::{Raster, reference};
 
@@ -63,12 +63,7 @@ impl Work for MedianWork {
         let table = unsafe { NppMedian::from_lookup(npp.lookup(layout.format())) }?;
         // NPP's form with a border faults at 15x15, so it gets the easier job: only the interior.
         let Window { width, height } = self.window;
-        let interior = Rect::new(
-            width / 2,
-            height / 2,
-            layout.width().saturating_sub(width - 1),
-            layout.height().saturating_sub(height - 1),
-        );
+        let interior = npp::interior(layout, self.npp_margin());
         let (roi, mask) = (Size::new(interior.width, interior.height), Size::new(width, height));
         let anchor = Point { x: mask.width / 2, y: mask.height / 2 };
         let mut bytes = 0;

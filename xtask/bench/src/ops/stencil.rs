@@ -4,7 +4,7 @@ use std::ffi::{CString, c_int};
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use gpuimg_core::{Apply, Border, Buffer, Format, Layout, Pixel, Rect, Sample, Stream, View, ViewMut};
+use gpuimg_core::{Apply, Border, Buffer, Format, Layout, Pixel, Sample, Stream, View, ViewMut};
 use gpuimg_filters::{Bilateral, Canny, Filter2d, Laplacian, Norm, Window};
 use gpuimg_tests::{Raster, real, stencil};
 
@@ -109,13 +109,7 @@ impl Work for Filter2dWork {
         // SAFETY: the signature is that of NPP's header, and the library is never unloaded.
         let table = unsafe { NppFilter::from_lookup(|stem| lookup(&name(stem.to_bytes()))) }?;
         // NPP has no reflecting border, so it gets the easier job: only the interior.
-        let (left, top) = self.npp_margin();
-        let interior = Rect::new(
-            left,
-            top,
-            layout.width().saturating_sub(2 * left),
-            layout.height().saturating_sub(2 * top),
-        );
+        let interior = npp::interior(layout, self.npp_margin());
         let (roi, window) =
             (Size::new(interior.width, interior.height), Size::new(self.window.width, self.window.height));
         // It convolves, so its taps and its anchor count from the other corner.
