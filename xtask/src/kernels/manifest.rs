@@ -8,7 +8,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, ensure};
 use gpuimg_core::kernel::{Arch, Source, UserCode, core_sources};
 use gpuimg_core::{Error, Format};
-use gpuimg_filters::Step;
+use gpuimg_filters::{MeanStd, MinMax, Statistic, Step, TileMeans};
 use serde::Deserialize;
 
 use super::chains::ChainEntry;
@@ -22,6 +22,15 @@ pub struct Manifest {
     chains: Vec<ChainEntry>,
     #[serde(default)]
     files: Vec<File>,
+    #[serde(default)]
+    stats: Vec<Stats>,
+}
+
+/// What `gpuimg stats` needs for each of the formats.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stats {
+    formats: Vec<Parsed<Format>>,
 }
 
 /// Whole kernels of a user's.
@@ -76,8 +85,9 @@ impl Manifest {
         ensure!(
             !manifest.kernels.is_empty()
                 || !manifest.chains.is_empty()
+                || manifest.stats.iter().any(|stats| !stats.formats.is_empty())
                 || manifest.files.iter().any(|file| !file.entries.is_empty()),
-            "it would compile nothing: give it [[kernels]], [[chains]] or [[files]]"
+            "it would compile nothing: give it [[kernels]], [[chains]], [[stats]] or [[files]]"
         );
         for (number, entry) in (1..).zip(&manifest.kernels) {
             ensure!(
@@ -110,6 +120,13 @@ impl Manifest {
                 archs
                     .iter()
                     .for_each(|&arch| kernels.extend(numbered(&label, arch, chain.pipeline.sources(arch))));
+            }
+        }
+        for &Parsed { value: format, .. } in self.stats.iter().flat_map(|stats| &stats.formats) {
+            let sources =
+                [MeanStd.sources(format), MinMax.sources(format), TileMeans::new(1)?.sources(format)];
+            for &arch in archs {
+                kernels.extend(numbered(&format!("stats {format}"), arch, sources.concat()));
             }
         }
         for File { path, entries } in &self.files {

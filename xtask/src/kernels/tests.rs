@@ -14,6 +14,14 @@ fn lists_each_step_on_each_format_once_after_cores_kernels() {
 }
 
 #[test]
+fn stats_has_the_commands_kernels() {
+    let kernels =
+        Manifest::parse("[[stats]]\nformats = ['u16x3']").unwrap().kernels(&[Arch::HOPPER]).unwrap();
+    let entries = Vec::from_iter(kernels.iter().map(|kernel| kernel.source.entry()));
+    assert!(entries.ends_with(&["reduce", "reduce", "reduce", "small_tiles"]), "{entries:?}");
+}
+
+#[test]
 fn a_bad_manifest_names_its_fault() {
     for (entry, expected) in [
         ("steps = ['median:4']\nformats = ['u8x1']", ["line 2", "must be odd"]),
