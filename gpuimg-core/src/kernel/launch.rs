@@ -200,7 +200,8 @@ impl Stream {
     }
 
     /// As [`Stream::launch`], for a later kernel of one call. From Hopper on, outside a graph, it may start before
-    /// the kernel ahead of it has ended: as soon as that calls `gpuimg::let_next_kernel_start()`.
+    /// the kernel ahead of it has ended: as soon as that calls `gpuimg::let_next_kernel_start()`, or its last
+    /// block ends.
     ///
     /// # Safety
     /// As [`Stream::launch`]. Every thread calls `gpuimg::wait_for_earlier_kernel()`. Until then it writes no

@@ -51,5 +51,6 @@ template <class T> GPUIMG_FN T sum_over_lanes(T value, int lanes = 32) {
 
 // A warp's sum, which must be under 2^54.
 GPUIMG_FN u64 warp_tally(u64 value) { return (u64(warp_sum(u32(value >> 27))) << 27) + warp_sum(u32(value) & 0x7ffffff); }
+GPUIMG_FN u32 warp_tally(u32 value) { return warp_sum(value); }
 
 }  // namespace gpuimg

@@ -17,9 +17,10 @@ struct Curve {
 };
 
 // This thread's part in building one table. All threads of a block of 32 by TABLE_WARPS make each call.
-struct TableBuilder {
+// Count holds the number of pixels, and for `split` the sum of their levels.
+template <class Count> struct TableBuilder {
     static constexpr int LANE_LEVELS = sizeof(Sample) == 1 ? 1 : 8, SPAN = LEVELS / TABLE_WARPS, STEP = 32 * LANE_LEVELS;
-    using Counts = u64[LANE_LEVELS];
+    using Counts = Count[LANE_LEVELS];
 
     const u64* histogram;
     Sample* table;
@@ -30,7 +31,7 @@ struct TableBuilder {
             const int first = threadIdx.y * SPAN + step + threadIdx.x * LANE_LEVELS;
             const auto words = Run<u32, 2, LANE_LEVELS>::load(histogram + first);
             Counts counts;
-            memcpy(counts, &words, sizeof(Counts));
+            GPUIMG_FOR(i, LANE_LEVELS) counts[i] = u64(words.words[2 * i + 1]) << 32 | words.words[2 * i];
             visit(first, counts);
         }
     }
@@ -45,22 +46,22 @@ struct TableBuilder {
     }
 
     struct Sums {
-        u64 before_span, all;
+        Count before_span, all;
     };
 
-    static GPUIMG_FN Sums sums(u64 mine) {
-        const u64 theirs = exchange(warp_tally(mine));
+    static GPUIMG_FN Sums sums(Count mine) {
+        const Count theirs = exchange(warp_tally(mine));
         return {warp_tally(threadIdx.x < threadIdx.y ? theirs : 0), warp_tally(threadIdx.x < TABLE_WARPS ? theirs : 0)};
     }
 
     static GPUIMG_FN u32 least(u32 mine) { return warp_min(exchange(warp_min(mine))); }
 
     // Replaces a step's values by their running sums from `carry`, and moves that on.
-    static GPUIMG_FN void accumulate(Counts& values, u64& carry) {
+    static GPUIMG_FN void accumulate(Counts& values, Count& carry) {
         GPUIMG_FOR(i, LANE_LEVELS - 1) values[i + 1] += values[i];
-        const u64 through = carry + warp_inclusive_sum(values[LANE_LEVELS - 1]), before = through - values[LANE_LEVELS - 1];
+        const Count through = carry + warp_inclusive_sum(values[LANE_LEVELS - 1]), before = through - values[LANE_LEVELS - 1];
         GPUIMG_FOR(i, LANE_LEVELS) values[i] += before;
-        carry = __shfl_sync(ALL_LANES, through, 31);
+        if (STEP < SPAN) carry = __shfl_sync(ALL_LANES, through, 31);
     }
 
     template <class Entry> GPUIMG_FN void write(int first, Entry entry) const {
@@ -68,21 +69,21 @@ struct TableBuilder {
         else run_of_bits<Run<u16, 1, 8>>(entry).store(table + first);
     }
 
-    static GPUIMG_FN u32 scaled(u64 count, float scale) { return Units<Sample>::to_bits(fminf(float(count) * scale, LEVELS - 1)); }
+    static GPUIMG_FN u32 scaled(Count count, float scale) { return Units<Sample>::to_bits(fminf(float(count) * scale, LEVELS - 1)); }
 
     GPUIMG_FN void keep() const {
         for_each_step([&](int first, Counts&) { write(first, [&](int i) { return u32(first + i); }); });
     }
 
     // The darkest level present goes to 0, and the others by their rank among the remaining pixels.
-    GPUIMG_FN void equalize(u64 pixels) const {
-        u64 mine = 0;
+    GPUIMG_FN void equalize(Count pixels) const {
+        Count mine = 0;
         u32 darkest = LEVELS - 1;
         for_each_step([&](int first, Counts& counts) {
             GPUIMG_FOR(i, LANE_LEVELS) mine += counts[i], darkest = counts[i] ? min(darkest, u32(first + i)) : darkest;
         });
-        const u64 skipped = histogram[least(darkest)];
-        u64 carry = sums(mine).before_span;
+        const Count skipped = histogram[least(darkest)];
+        Count carry = sums(mine).before_span;
         if (skipped == pixels) return keep();
         const float scale = float(LEVELS - 1) / float(pixels - skipped);
         for_each_step([&](int first, Counts& counts) {

@@ -3,7 +3,7 @@
 using namespace gpuimg;
 
 extern "C" __global__ void __launch_bounds__(32 * TABLE_WARPS) tables(const u64* histograms, Curve curve, u32 channels, Sample* tables) {
-    const TableBuilder builder = {histograms + u64(blockIdx.x) * LEVELS, tables + u64(blockIdx.x) * LEVELS};
+    const TableBuilder<u64> builder = {histograms + u64(blockIdx.x) * LEVELS, tables + u64(blockIdx.x) * LEVELS};
     wait_for_earlier_kernel();
     if (blockIdx.x % channels == curve.kept_channel) builder.keep();
     else if (curve.kind == Curve::EQUALIZE) builder.equalize(curve.pixels);

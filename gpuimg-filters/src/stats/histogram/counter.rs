@@ -2,12 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 use gpuimg_core::kernel::{Arg, Source, Table, Variant};
-use gpuimg_core::{Format, Result, Sample, Stream, View};
+use gpuimg_core::{Format, Pixel, Result, Sample, Stream, View};
 
 use crate::stats::kernel_source;
 use crate::stats::pieces::{Tiling, Walk, pieces_per_tile, shortest_run};
 
-const THREADS: usize = 1024;
 const BYTES_AHEAD: usize = 32;
 /// Leaves some of the multiprocessor's memory to its cache.
 const MOST_SHARED_BYTES: usize = 128 << 10;
@@ -75,7 +74,8 @@ impl Counter<'_> {
         let windows = self.bins.div_ceil(room / channels);
         let per_window = self.bins.div_ceil(windows);
         let blocks = usize::from(len <= MOST_MERGED_COUNTS);
-        let walk = Walk { run_pixels: shortest_run(self.format), threads: THREADS, blocks };
+        let walk =
+            Walk { run_pixels: shortest_run(self.format), threads: block_limits(self.format).0, blocks };
         let (pieces, shape) = tiling.cut(self.format, walk, windows);
         // Copies must be cleared and added up, so there are no more of them than the pixels pay for.
         let pixels = tiling.tile_pixels() / pieces_per_tile(&shape);
@@ -108,6 +108,12 @@ impl Counter<'_> {
     }
 }
 
+/// A block's threads, and how many blocks must fit a multiprocessor. Gray bytes need so few registers that they
+/// can leave half to a kernel that starts early.
+fn block_limits(format: Format) -> (usize, usize) {
+    if format == u8::FORMAT { (768, 2) } else { (1024, 1) }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct CountingKernel {
     format: Format,
@@ -116,7 +122,7 @@ struct CountingKernel {
 
 impl Variant for CountingKernel {
     fn source(&self) -> Source {
-        let pixels = shortest_run(self.format);
+        let (pixels, (threads, resident_blocks)) = (shortest_run(self.format), block_limits(self.format));
         kernel_source("stats/histogram/kernel.cu", include_str!("kernel.cu"), "histogram", self.format)
             .define("BINNING", self.binning)
             .define("RUN_PIXELS", pixels)
@@ -124,6 +130,7 @@ impl Variant for CountingKernel {
                 "RUNS_AHEAD",
                 (BYTES_AHEAD * self.format.sample().bytes().min(2)).div_ceil(pixels * self.format.bytes()),
             )
-            .define("MOST_THREADS", THREADS)
+            .define("MOST_THREADS", threads)
+            .define("RESIDENT_BLOCKS", resident_blocks)
     }
 }

@@ -43,14 +43,14 @@ template <class Visit> GPUIMG_FN void walk_outside(const Plane& src, Region piec
 }
 
 // `counts` is indexed by tile, channel and bin.
-extern "C" __global__ void __launch_bounds__(MOST_THREADS) histogram(Plane src, Pieces pieces, Bins bins, const float* edges, u64* workspace, u64* counts) {
+extern "C" __global__ void __launch_bounds__(MOST_THREADS, RESIDENT_BLOCKS)
+histogram(Plane src, Pieces pieces, Bins bins, const float* edges, u64* workspace, u64* counts) {
     u32* const shared = dynamic_shared<u32>();
     const u32 windows = RULE == Binning::BYTE ? 1 : bins.windows, per_window = RULE == Binning::BYTE ? 256 : bins.per_window;
     const u32 tile = blockIdx.x / windows, first = blockIdx.x % windows * per_window, held = min(per_window, bins.count - first);
     const u32 copies = 1 << bins.copy_bits, bin_bytes = 4 * copies, mine = 4 * (threadIdx.x & (copies - 1));
 
     const auto clear = [&] {
-        let_next_kernel_start();
         for (u32 i = threadIdx.x; 4 * i < CHANNEL_COUNT * per_window * copies; i += blockDim.x) ((uint4*)shared)[i] = make_uint4(0, 0, 0, 0);
         __syncthreads();
     };
@@ -69,6 +69,7 @@ extern "C" __global__ void __launch_bounds__(MOST_THREADS) histogram(Plane src, 
     };
     const Region piece = pieces.piece(pieces.tile(tile));
     walk<Run<Sample, CHANNEL_COUNT, RUN_PIXELS>, RUNS_AHEAD>(src, pieces, piece.inside(src), clear, count);
+    let_next_kernel_start();
     walk_outside(src, piece, count);
     __syncthreads();
 

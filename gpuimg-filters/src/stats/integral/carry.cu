@@ -20,6 +20,7 @@ extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS) carry(Total* firs
     const u32 share = (shape.rows + blockDim.y - 1) / blockDim.y, top = threadIdx.y * share, bottom = x < shape.columns ? min(top + share, shape.rows) : 0;
     const auto at = [&](u32 y) { return (is_first ? first : second) + u64(y) * shape.columns + x; };
 
+    wait_for_earlier_kernel();
     Total sum = 0, values[BATCH];
     const auto load = [&](u32 y) { GPUIMG_FOR(i, BATCH) values[i] = y + i < bottom ? *at(y + i) : 0; };
     for (u32 y = top; y < bottom; y += BATCH) {

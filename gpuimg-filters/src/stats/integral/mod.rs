@@ -11,7 +11,7 @@ use super::statistic::{Queue, Statistic};
 
 /// A warp's tile.
 const STRIP: usize = 128;
-const BAND: usize = 16;
+const BAND: usize = 32;
 const TILE_WARPS: usize = 2;
 const CARRY_WARPS: usize = 32;
 
@@ -118,7 +118,8 @@ impl<T: IntegralValue> Queue for Integral<T> {
         let carries = LaunchShape::tiles(carry_blocks, 1, [32, carry_warps as u32]);
         let shapes = shapes.map(|shape| shape.map(|side| side as u32));
         // SAFETY: these are the kernels' parameters. The first pass writes all of both matrices and leaves the
-        // integral alone; the second writes all of that, which the caller vouches for.
+        // integral alone; the second writes all of that, which the caller vouches for. The later two wait before
+        // they touch memory.
         unsafe {
             let args =
                 [Arg::read(src), Arg::scratch(&mut above), Arg::scratch(&mut beside), Arg::value(&0u64)];
@@ -129,8 +130,8 @@ impl<T: IntegralValue> Queue for Integral<T> {
                 Arg::scratch(&mut beside),
                 Arg::value(&shapes[1]),
             ];
-            stream.launch(&carry, carries, &args)?;
-            stream.launch(
+            stream.launch_early(&carry, carries, &args)?;
+            stream.launch_early(
                 &second,
                 tiles,
                 &[Arg::read(src), Arg::scratch(&mut above), Arg::scratch(&mut beside), dst],

@@ -117,6 +117,7 @@ GPUIMG_FN void write_integral(const Tile& tile, Total* integral) {
 
 extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS) integrate(Plane src, Total* above, Total* beside, Total* integral) {
     const Tile tile = {src, int(blockIdx.x * BLOCK_WARPS + threadIdx.y), tile_row(), above, beside};
+    if (IS_SECOND_PASS) wait_for_earlier_kernel();
     if (__any_sync(ALL_LANES, tile.strip * STRIP >= src.width || !tile.has_row(0))) return;
     if (IS_SECOND_PASS) write_integral(tile, integral);
     else keep_edges(tile);

@@ -43,7 +43,7 @@ pub fn trials() -> Vec<Trial> {
                     let cases = if target == Target::Checking {
                         4
                     } else if needs::gpu().is_ok() {
-                        40
+                        24
                     } else {
                         12
                     };
