@@ -31,6 +31,10 @@ struct f16 {
 template <class A, class B> constexpr bool is_same = false;
 template <class A> constexpr bool is_same<A, A> = true;
 
+template <bool IS_FIRST, class First, class Second> struct Choice { using Type = First; };
+template <class First, class Second> struct Choice<false, First, Second> { using Type = Second; };
+template <bool IS_FIRST, class First, class Second> using Either = typename Choice<IS_FIRST, First, Second>::Type;
+
 template <int BYTES> struct UnsignedOf { using Type = u32; };
 template <> struct UnsignedOf<1> { using Type = u8; };
 template <> struct UnsignedOf<2> { using Type = u16; };

@@ -12,10 +12,6 @@ constexpr bool HAS_FLOATS = Units<Sample>::IS_FLOAT;
 // Makes an integer sample unsigned.
 constexpr int SAMPLE_BIAS = is_same<Sample, i16> ? 0x8000 : 0;
 
-template <bool IS_FIRST, class First, class Second> struct Choice { using Type = First; };
-template <class First, class Second> struct Choice<false, First, Second> { using Type = Second; };
-template <bool IS_FIRST, class First, class Second> using Either = typename Choice<IS_FIRST, First, Second>::Type;
-
 // Holds a sum of up to 32,768 samples.
 using Subtotal = Either<HAS_FLOATS, double, int>;
 

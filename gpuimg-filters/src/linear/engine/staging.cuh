@@ -5,11 +5,7 @@
 
 namespace gpuimg {
 
-template <bool FIRST, class A, class B> struct Choice { using Type = A; };
-template <class A, class B> struct Choice<false, A, B> { using Type = B; };
-template <bool FIRST, class A, class B> using Either = typename Choice<FIRST, A, B>::Type;
-
-// Up to ROWS by COLUMNS pixels, at the start of dynamic shared memory. Unless FINISHES, the sums are stored as they are.
+// Up to ROWS by COLUMNS pixels, at the start of dynamic shared memory. Unless FINISHES, sums are stored as they are.
 template <int ROWS, int COLUMNS, bool FINISHES> struct Staging {
     // An unsharp mask finishes its sums only once the original pixels lie beside them.
     static constexpr bool HOLDS_SUMS = !FINISHES || SHARPENS;
