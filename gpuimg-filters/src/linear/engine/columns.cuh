@@ -4,7 +4,6 @@
 // rows. Here a warp at an edge has each thread map its own few columns, once.
 #pragma once
 #include "linear/engine/correlate.cuh"
-#include "linear/engine/samples.cuh"
 
 namespace gpuimg {
 
@@ -41,7 +40,7 @@ template <class Stages, bool IS_PACKED> struct Group {
 template <class Stages> struct InnerReader {
     using Sample = typename Stages::Input::Sample;
     static constexpr int BYTES = GROUP_PIXELS * Stages::Input::CHANNELS * sizeof(Sample);
-    static constexpr int DEPTH = 4, STEP = 8;
+    static constexpr int DEPTH = 32 / SPAN, STEP = 64 / SPAN;
     static constexpr bool IS_PACKED = BYTES % 4 == 0;
     static constexpr int ALIGNMENT = BYTES % 16 == 0 ? 16 : BYTES % 8 == 0 ? 8 : IS_PACKED ? 4 : sizeof(Sample);
     using Item = Group<Stages, IS_PACKED>;
@@ -68,7 +67,7 @@ template <class Stages> struct InnerReader {
 // For any groups. Lane i holds the mapped row at offset i. A constant column reads as the first.
 template <class Stages> struct EdgeReader {
     using Stored = typename Stages::Input;
-    static constexpr int DEPTH = 2, STEP = 4;
+    static constexpr int DEPTH = 16 / SPAN, STEP = 4;
     struct Item : Group<Stages, false> {
         int row;
     };

@@ -7,11 +7,26 @@
 // A reader has `read(offset)`, which starts loading an Item, `unpack(item, operands)`, and `advance(count)`.
 // It is read DEPTH inputs early, but never past the last, and the loop takes STEP inputs a turn.
 #pragma once
-#include "gpuimg/base.cuh"
+#include "linear/engine/samples.cuh"
 
 namespace gpuimg {
 
 constexpr int SPAN = THREAD_SPAN, EDGE = SPAN - 1;
+// Where SUMS_IN_PIECES, sums are set aside after this many inputs, or thousands of small terms would each be
+// rounded to a large total.
+constexpr int PIECE = 128;
+
+// Hides that a counter runs along with the taps' index, or the two would share an ordinary register.
+GPUIMG_FN int opaque(int counter) {
+#ifndef GPUIMG_HOST
+    asm("" : "+r"(counter));
+#endif
+    return counter;
+}
+
+template <int LINES> GPUIMG_FN void fill(float (&sums)[SPAN][LINES], float value) {
+    GPUIMG_FOR(output, SPAN) GPUIMG_FOR(line, LINES) sums[output][line] = value;
+}
 
 template <int LINES, class Reader> struct Correlator {
     using Item = typename Reader::Item;
@@ -43,12 +58,15 @@ template <int LINES, class Reader> struct Correlator {
         done += COUNT;
     }
 
-    // Adds the inputs before `end`, which reach every output: STEP at a time, and the rest in halving steps.
-    template <int STEP> GPUIMG_FN void add_until(int end) {
-        // A single input is in a loop too, or it would be predicated, and take its time even when skipped.
-        if constexpr (STEP == Reader::STEP || STEP == 1) GPUIMG_NO_UNROLL while (done + STEP <= end) add<STEP, -EDGE, STEP, false>();
-        else if (done + STEP <= end) add<STEP, -EDGE, STEP, false>();
-        if constexpr (STEP > 1) add_until<STEP / 2>(end);
+    // Adds the inputs before `end`, which are fewer than 2 * COUNT and reach every output.
+    template <int COUNT> GPUIMG_FN void add_rest(int end) {
+        if constexpr (COUNT > 1) {
+            if (done + COUNT <= end) add<COUNT, -EDGE, COUNT, false>();
+            add_rest<COUNT / 2>(end);
+        } else {
+            // As a mere condition it would be predicated, and take its time even when skipped.
+            GPUIMG_NO_UNROLL while (done < end) add<1, -EDGE, 1, false>();
+        }
     }
 };
 
@@ -63,13 +81,20 @@ template <int FIXED, int LINES, class Reader> GPUIMG_FN void correlate(float (&s
         correlator.template add<FIXED + EDGE, 0, FIXED, true>();
     } else {
         correlator.template add<EDGE, 0, EDGE, false>();
-        correlator.template add_until<Reader::STEP>(count);
+        float aside[SPAN][LINES];
+        fill(aside, EMPTY_SUM);
+        int turns = opaque(0);
+        GPUIMG_NO_UNROLL while (correlator.done + Reader::STEP <= count) {
+            correlator.template add<Reader::STEP, -EDGE, Reader::STEP, false>();
+            if (SUMS_IN_PIECES && ++turns % (PIECE / Reader::STEP) == 0) {
+                GPUIMG_FOR(output, SPAN) GPUIMG_FOR(line, LINES) aside[output][line] += sums[output][line];
+                fill(sums, EMPTY_SUM);
+            }
+        }
+        correlator.template add_rest<Reader::STEP / 2>(count);
         correlator.template add<EDGE, -EDGE, 0, true>();
+        if (SUMS_IN_PIECES) GPUIMG_FOR(output, SPAN) GPUIMG_FOR(line, LINES) sums[output][line] += aside[output][line];
     }
-}
-
-template <int LINES> GPUIMG_FN void fill(float (&sums)[SPAN][LINES], float value) {
-    GPUIMG_FOR(output, SPAN) GPUIMG_FOR(line, LINES) sums[output][line] = value;
 }
 
 }  // namespace gpuimg

@@ -65,12 +65,14 @@ impl Variant for Kernel {
             Kind::Tile(walk, window) => {
                 walking(Source::new("linear/engine/tile.cu", include_str!("tile.cu"), "separable_tile"), walk)
                     .define("MOST_TAPS", Plan::TILE_TAPS)
+                    .define("SUMS_IN_PIECES", false)
                     .define("TAPS_ACROSS", window.width)
                     .define("TAPS_DOWN", window.height)
             }
             Kind::Long { walk, taps, is_first_pass, has_table } => {
                 walking(Source::new("linear/engine/long.cu", include_str!("long.cu"), "separable_long"), walk)
                     .define("MOST_TAPS", if has_table { 0 } else { Plan::ARGUMENT_TAPS })
+                    .define("SUMS_IN_PIECES", true)
                     .define("TAPS_DOWN", taps)
                     .define("IS_FIRST_PASS", is_first_pass)
             }

@@ -7,8 +7,6 @@
 using namespace gpuimg;
 
 constexpr int COLUMNS = 32 * GROUP_PIXELS, ROWS = BLOCK_WARPS * SPAN;
-// Taps are summed in pieces, or thousands of small terms would each be rounded to a large total.
-constexpr int PIECE = 128;
 
 #if MOST_TAPS
 using AnyTaps = Taps<MOST_TAPS>;
@@ -27,14 +25,10 @@ separable_long(Plane src, Plane dst, u8* scratch, u32 scratch_pitch, int count, 
     using Out = Staging<COLUMNS, ROWS, !IS_FIRST_PASS>;
 
     if (__all_sync(ALL_LANES, y < from.height)) {
-        Sums totals, sums;
-        fill(totals, IS_FIRST_PASS ? EMPTY_SUM : finish.delta);
-        GPUIMG_NO_UNROLL for (int done = 0, piece; done < count; done += piece) {
-            piece = count - done < PIECE + SPAN ? count - done : PIECE;
-            correlate_down<Stages>(sums, from, outside, stages, left + threadIdx.x * GROUP_PIXELS, y - count / 2 + done, taps.values + done, piece);
-            GPUIMG_FOR(i, SPAN) GPUIMG_FOR(line, LINES) totals[i][line] += sums[i][line];
-        }
-        Out::put(Out::pack(totals), threadIdx.x * GROUP_PIXELS, 1, threadIdx.y * SPAN);
+        Sums sums;
+        correlate_down<Stages>(sums, from, outside, stages, left + threadIdx.x * GROUP_PIXELS, y - count / 2, taps.values, count);
+        if (!IS_FIRST_PASS) GPUIMG_FOR(i, SPAN) GPUIMG_FOR(line, LINES) sums[i][line] += finish.delta;
+        Out::put(Out::pack(sums), threadIdx.x * GROUP_PIXELS, 1, threadIdx.y * SPAN);
     }
     __syncthreads();
     Out::write(src, to, top, left, min(ROWS, from.height - top), finish, stages);

@@ -32,9 +32,8 @@ template <class Sample> GPUIMG_FN float operand_in(u32 word, int index) {
 GPUIMG_FN u32 result_bits(float sum) {
     using Sample = Result::Sample;
     if constexpr (IS_UNSIGNED<Sample>) return __float_as_uint(fmaf(__saturatef(sum), Result::FULL_SCALE, ROUNDER));
-    else if constexpr (is_same<Sample, f16>) return float_to_half(sum);
     else if constexpr (is_same<Sample, i16> && !Units<Input::Sample>::IS_FLOAT) return Units<i16>::to_bits(fminf(fmaxf(sum, -32768.0f), 32767.0f));
-    else return Units<Sample>::to_bits(Units<Sample>::round(sum));
+    else return Units<Sample>::rounded_bits(sum);
 }
 
 struct Finish {
@@ -46,8 +45,7 @@ struct Finish {
     // As result_bits.
     GPUIMG_FN u32 sharpened(float original, float blurred, int channel) const {
         const float detail = original - blurred;
-        const float value = fabsf(detail) < thresholds[channel] ? original : fmaf(amount, detail, original);
-        return result_bits(IS_UNSIGNED<Result::Sample> ? value * (1 / Result::FULL_SCALE) : value);
+        return Units<Result::Sample>::rounded_bits(fabsf(detail) < thresholds[channel] ? original : fmaf(amount, detail, original));
     }
 };
 

@@ -15,7 +15,7 @@ constexpr int GROUP_PITCH = SPAN + 1;
 
 struct BandReader {
     using Item = Band;
-    static constexpr int DEPTH = 2, STEP = 8;
+    static constexpr int DEPTH = 2, STEP = 64 / SPAN;
     // The next GROUP_PIXELS columns.
     const Band* columns[GROUP_PIXELS];
 
@@ -35,7 +35,7 @@ struct BandReader {
 struct Sizes {
     int down, across;  // the numbers of taps
     int outputs;       // the columns that a block makes
-    int bottom_tiles;  // the rows of them whose windows leave the image
+    int bottom_tiles;  // the rows of tiles whose windows pass the bottom of the image
 };
 
 extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS, RESIDENT_BLOCKS)
@@ -57,6 +57,9 @@ separable_tile(Plane src, Plane dst, Outside outside, Finish finish, Sizes sizes
             dynamic_shared<Band>()[thread * GROUP_PITCH + p * BANDS + band] = vector;
         }
     }
+    // Memory has nothing else to do while the block sums across. Single bytes never keep it busy.
+    using WholeRow = Before::Input::RunOf<TILE_COLUMNS / 32>;
+    if (WholeRow::PIXEL_BYTES > 1) prefetch_ahead<WholeRow, SPAN / BLOCK_WARPS>(src, left, top + threadIdx.y * (SPAN / BLOCK_WARPS));
     __syncthreads();
 
     const int band = thread % BANDS, column = thread / BANDS * SPAN;

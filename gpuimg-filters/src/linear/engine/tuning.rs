@@ -20,7 +20,7 @@ type Formats = [Format; 4];
 impl Plan {
     /// The most taps of an axis in each kernel's arguments.
     pub const SHORT_TAPS: usize = 17;
-    pub const TILE_TAPS: usize = 128;
+    pub const TILE_TAPS: usize = 192;
     pub const ARGUMENT_TAPS: usize = 768;
 
     pub fn new(formats: Formats, window: Window) -> Self {
@@ -28,11 +28,11 @@ impl Plan {
         let tile = Walk::new(formats, 8, 4);
         match Lanes::new(formats, side) {
             Some(lanes) => Self::Short(lanes),
-            // Past a quarter of the tile, its halo costs more than a second pass.
-            None if side <= Self::TILE_TAPS && window.width <= tile.tile_columns() / 4 + 1 => {
+            // Past three eighths of the tile, its halo costs more than a second pass.
+            None if side <= Self::TILE_TAPS && window.width <= tile.tile_columns() * 3 / 8 + 1 => {
                 Self::Tile(tile)
             }
-            None => Self::Long(Walk::new(formats, 4, 5)),
+            None => Self::Long(Walk::new(formats, 4, 4)),
         }
     }
 }

@@ -67,7 +67,7 @@ fn the_default_window_depends_on_the_type() -> Result<()> {
 
 fn nan_and_infinity_stay_in_their_windows() -> Result<()> {
     let (stream, (width, height), spot) = (Target::Named.stream()?, (330, 70), (170_usize, 33_usize));
-    let windows = [(3, 3), (18, 19), (21, 22), (28, 31), (131, 3), (290, 3)];
+    let windows = [(3, 3), (18, 19), (21, 22), (28, 31), (201, 3), (290, 3)];
     for (window, bad) in windows.into_iter().zip([f32::NAN, f32::INFINITY].into_iter().cycle()) {
         let value = |x, y, _| if (x, y) == spot { bad } else { 1.0 }.to_bits();
         let source = Raster::from_fn(f32::FORMAT, width, height, value);

@@ -18,7 +18,7 @@ fn an_image_may_be_higher_than_a_grid() -> Result<()> {
     let rows = |row: [f32; 3]| Raster::from_fn(f32::FORMAT, 3, 2_200_000, |x, _, _| row[x].to_bits());
     let (source, expected) = (rows([1.0, 2.0, 4.0]).upload(&stream)?, rows([1.0, 3.0, 2.0]));
     // Zeros lead to the other kernels, for which the host would take minutes.
-    let paddings: &[usize] = if needs::gpu().is_ok() { &[0, 10, 70] } else { &[0] };
+    let paddings: &[usize] = if needs::gpu().is_ok() { &[0, 10, 100] } else { &[0] };
     paddings.iter().try_for_each(|&zeros| {
         let step =
             format!("separable:{}-1/0/1{}//1,border=replicate", "0/".repeat(zeros), "/0".repeat(zeros));
@@ -44,7 +44,7 @@ fn an_image_may_pass_four_gibibytes() -> Result<()> {
     }
     // With the background as the border, a patch has the same surroundings wherever it lies.
     let border = Border::constant(0.0);
-    for side in [5, 31, 131] {
+    for side in [5, 31, 201] {
         let sigma = side as f64 / 6.0;
         Gaussian::new(sigma)?.size(side)?.border(border).apply_into(&stream, &src, &mut dst)?;
         let exact = Taps::gaussian([sigma; 2], side.into()).correlate(&patch, border);

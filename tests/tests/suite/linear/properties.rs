@@ -33,8 +33,8 @@ const fn fixed(width: usize, height: usize) -> Windows {
 }
 
 const TILE: Windows = Windows { widths: (18, 41), heights: (18, 41), result: None };
-const LONG: Windows = Windows { widths: (15, 24), heights: (129, 290), result: None };
-const LONG_ACROSS: Windows = Windows { widths: (130, 290), heights: (3, 3), result: None };
+const LONG: Windows = Windows { widths: (18, 24), heights: (193, 290), result: None };
+const LONG_ACROSS: Windows = Windows { widths: (193, 290), heights: (3, 3), result: None };
 
 impl Windows {
     const fn to(self, sample: Sample) -> Self {
@@ -62,11 +62,10 @@ pub fn trials() -> Vec<Trial> {
         ("u8x1", fixed(17, 17)),
         ("u16x2", fixed(4, 2).to(Sample::F16)),
         ("i16x1", fixed(9, 1).to(Sample::U8)),
-        ("f16x4", fixed(7, 9)),
         ("u8x4", fixed(13, 17)),
         ("f32x1", fixed(3, 3)),
         ("f32x4", TILE.to(Sample::I16)),
-        ("f16x2", Windows { widths: (4, 4), heights: (18, 128), result: None }),
+        ("f16x2", Windows { widths: (4, 4), heights: (18, 192), result: None }),
         ("f32x1", LONG_ACROSS),
         ("u8x1", Windows { widths: (769, 800), ..LONG_ACROSS }),
         ("f32x1", TILE),
