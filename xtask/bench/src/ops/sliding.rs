@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use anyhow::Result;
-use gpuimg_core::{Apply, Border, Image, Layout, Rect, Sample, Stream, View, ViewMut};
+use gpuimg_core::{Apply, Border, Buffer, Layout, Sample, Stream, View, ViewMut};
 use gpuimg_filters::{BoxBlur, Element, Morphology, Window};
 use gpuimg_tests::sliding::{self, Extreme};
 use gpuimg_tests::{Raster, real};
@@ -25,32 +25,73 @@ pub const OPS: &[Op] = &[
 ];
 
 cuda_sys::function_table! {
-    /// From `nppi_filtering_functions.h`, without the suffix that names a format.
-    struct NppBox: extern "C" in "NPP" {
-        fn filter as nppiFilterBox(
-            src: u64, src_pitch: c_int, dst: u64, dst_pitch: c_int, roi: Size,
-            mask: Size, anchor: Point, context: StreamContext,
+    /// From `nppi_filtering_functions.h` and `nppi_morphological_operations.h`, without the suffix that names a format.
+    struct NppSliding: extern "C" in "NPP" {
+        fn mean as nppiFilterBoxBorder(
+            src: u64, src_pitch: c_int, size: Size, offset: Point, dst: u64, dst_pitch: c_int, roi: Size,
+            mask: Size, anchor: Point, border: c_int, context: StreamContext,
+        ) -> c_int;
+        fn least as nppiFilterMinBorder(
+            src: u64, src_pitch: c_int, size: Size, offset: Point, dst: u64, dst_pitch: c_int, roi: Size,
+            mask: Size, anchor: Point, border: c_int, context: StreamContext,
+        ) -> c_int;
+        fn erode as nppiErodeBorder(
+            src: u64, src_pitch: c_int, size: Size, offset: Point, dst: u64, dst_pitch: c_int, roi: Size,
+            places: u64, mask: Size, anchor: Point, border: c_int, context: StreamContext,
         ) -> c_int;
     }
 }
 
-cuda_sys::function_table! {
-    /// From `nppi_morphological_operations.h`, likewise.
-    struct NppErode: extern "C" in "NPP" {
-        fn filter as nppiErode(
-            src: u64, src_pitch: c_int, dst: u64, dst_pitch: c_int, roi: Size,
-            places: u64, mask: Size, anchor: Point, context: StreamContext,
-        ) -> c_int;
-    }
-}
-
+const NPP_BORDER_REPLICATE: c_int = 2;
 /// Past this, NPP takes tens of milliseconds.
 const LONGEST_NPP_SIDE: usize = 31;
 
-/// The size of `interior`, the window's, and the anchor. NPP's forms with a border are slower, so it gets no edges.
-fn npp_shapes(interior: Rect, window: Window) -> (Size, Size, Point) {
-    let mask = Size::new(window.width, window.height);
-    (Size::new(interior.width, interior.height), mask, Point { x: mask.width / 2, y: mask.height / 2 })
+enum NppFilter {
+    Mean,
+    /// Of a rectangle.
+    Least,
+    /// With a byte for each place of the window.
+    Erode(Buffer<u8>),
+}
+
+impl NppFilter {
+    fn call<'a>(self, npp: &'a Npp<'_>, layout: Layout, window: Window) -> Result<Call<'a>> {
+        // SAFETY: the signatures are those of NPP's headers, and the libraries are never unloaded.
+        let NppSliding { mean, least, erode } =
+            unsafe { NppSliding::from_lookup(npp.lookup(layout.format())) }?;
+        let (size, mask) =
+            (Size::new(layout.width(), layout.height()), Size::new(window.width, window.height));
+        let (origin, anchor) = (Point { x: 0, y: 0 }, Point { x: mask.width / 2, y: mask.height / 2 });
+        let (border, context) = (NPP_BORDER_REPLICATE, npp.context);
+        Ok(Box::new(move |src, dst| {
+            let [(src, src_pitch), (dst, dst_pitch)] = [src, dst.view()].map(npp::rows);
+            // SAFETY: both views have that size, and they and the mask are used on this one stream only.
+            npp::check(unsafe {
+                match &self {
+                    Self::Mean => mean(
+                        src, src_pitch, size, origin, dst, dst_pitch, size, mask, anchor, border, context,
+                    ),
+                    Self::Least => least(
+                        src, src_pitch, size, origin, dst, dst_pitch, size, mask, anchor, border, context,
+                    ),
+                    Self::Erode(places) => erode(
+                        src,
+                        src_pitch,
+                        size,
+                        origin,
+                        dst,
+                        dst_pitch,
+                        size,
+                        places.address(),
+                        mask,
+                        anchor,
+                        border,
+                        context,
+                    ),
+                }
+            })
+        }))
+    }
 }
 
 struct BoxWork {
@@ -87,21 +128,13 @@ impl Work for BoxWork {
         self.window.width.max(self.window.height) <= LONGEST_NPP_SIDE
     }
 
+    /// It is given the replicated border.
     fn npp_margin(&self) -> (usize, usize) {
         (self.window.width / 2, self.window.height / 2)
     }
 
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>> {
-        // SAFETY: the signature is that of NPP's header, and the library is never unloaded.
-        let NppBox { filter } = unsafe { NppBox::from_lookup(npp.lookup(layout.format())) }?;
-        let interior = npp::interior(layout, self.npp_margin());
-        let (roi, mask, anchor) = npp_shapes(interior, self.window);
-        Ok(Box::new(move |src, dst| {
-            let [(src, src_pitch), (dst, dst_pitch)] =
-                [src.region(interior)?, dst.view().region(interior)?].map(npp::rows);
-            // SAFETY: every window lies in the source, and both views are used on this one stream only.
-            npp::check(unsafe { filter(src, src_pitch, dst, dst_pitch, roi, mask, anchor, npp.context) })
-        }))
+        NppFilter::Mean.call(npp, layout, self.window)
     }
 }
 
@@ -132,27 +165,14 @@ impl Work for ErodeWork {
         self.element.window().width.max(self.element.window().height) <= LONGEST_NPP_SIDE
     }
 
-    fn npp_margin(&self) -> (usize, usize) {
-        (self.element.window().width / 2, self.element.window().height / 2)
-    }
-
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>> {
-        // SAFETY: the signature is that of NPP's header, and the library is never unloaded.
-        let NppErode { filter } = unsafe { NppErode::from_lookup(npp.lookup(layout.format())) }?;
-        let (window, interior) = (self.element.window(), npp::interior(layout, self.npp_margin()));
-        let (roi, mask, anchor) = npp_shapes(interior, window);
+        let window = self.element.window();
         let is_set = |i| u8::from(self.element.contains(i % window.width, i / window.width));
         let places = Vec::from_iter((0..self.reference_taps()).map(is_set));
-        let places = Image::from_pixels(npp.stream, places.len(), 1, &places)?;
-        Ok(Box::new(move |src, dst| {
-            let [(src, src_pitch), (dst, dst_pitch)] =
-                [src.region(interior)?, dst.view().region(interior)?].map(npp::rows);
-            let places = places.view().address();
-            // SAFETY: every window lies in the source, the mask has a byte for each place, and all three are used
-            // on this one stream only.
-            npp::check(unsafe {
-                filter(src, src_pitch, dst, dst_pitch, roi, places, mask, anchor, npp.context)
-            })
-        }))
+        let filter = match places.contains(&0) {
+            true => NppFilter::Erode(Buffer::from_slice(npp.stream, &places)?),
+            false => NppFilter::Least,
+        };
+        filter.call(npp, layout, window)
     }
 }
