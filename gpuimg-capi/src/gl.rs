@@ -274,7 +274,7 @@ pub unsafe extern "C" fn gpuimg_gl_read(
         let object = given(shared, "the shared object")?;
         only_flags(flags, GPUIMG_GL_FLIP)?;
         object.shared.with(|shared| {
-            view::writing::<1>(&stream, &[*dst], |images| {
+            view::writing::<[_; 1]>(&stream, &[*dst], |images| {
                 shared.read(&stream, &mut images[0], object.mapping(mapping(dst.is_bgr(), flags)))
             })
         })

@@ -246,7 +246,7 @@ pub unsafe extern "C" fn gpuimg_run(
         let stream = stream.get()?;
         let plan = given(pipeline, "the pipeline")?.plan(stream.device(), src, dst)?;
         let sources = view::sources(&stream, src)?;
-        view::writing::<GPUIMG_MAX_PLANES>(&stream, dst, |images| {
+        view::writing::<[_; GPUIMG_MAX_PLANES]>(&stream, dst, |images| {
             let dst = PlanesMut::new(*plan.output(), images.iter_mut().map(Image::view_mut))?;
             Ok(plan.apply_into(&stream, planes(&plan, &sources)?, dst)?)
         })

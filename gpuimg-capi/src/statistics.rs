@@ -200,6 +200,6 @@ pub unsafe extern "C" fn gpuimg_mean_pyramid(
         let (pyramid, stream) = (MeanPyramid::new(level_count)?, stream.get()?);
         let src = given(src, "the source")?.source(&stream)?;
         let levels = array(levels, level_count, "the array of levels")?;
-        view::writing::<32>(&stream, levels, |levels| Ok(pyramid.apply_into(&stream, &src, levels)?))
+        view::writing::<[_; 32]>(&stream, levels, |levels| Ok(pyramid.apply_into(&stream, &src, levels)?))
     })
 }

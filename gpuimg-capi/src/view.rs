@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use gpuimg_core::{Format, Image, Layout, Sample, Stream};
-use smallvec::SmallVec;
+use smallvec::{Array, SmallVec};
 
 use crate::status::{Result, choice, given, only_flags};
 
@@ -132,18 +132,18 @@ pub unsafe fn sources(stream: &Stream, views: &[gpuimg_view]) -> Result<Images> 
     views.iter().map(|view| unsafe { view.source(stream) }).collect()
 }
 
-/// Runs `write` on the images of `views`. Up to `N` of them need no allocation.
+/// Runs `write` on the images of `views`. As many as `A` holds need no allocation.
 ///
 /// # Safety
 /// As [`gpuimg_view::source`].
-pub unsafe fn writing<const N: usize>(
+pub unsafe fn writing<A: Array<Item = Image>>(
     stream: &Stream,
     views: &[gpuimg_view],
     write: impl FnOnce(&mut [Image]) -> Result<()>,
 ) -> Result<()> {
     // SAFETY: the caller's contract.
     unsafe {
-        let mut images: SmallVec<[Image; N]> =
+        let mut images: SmallVec<A> =
             views.iter().map(|view| view.destination(stream)).collect::<Result<_>>()?;
         write(&mut images)?;
         views.iter().zip(&images).try_for_each(|(view, image)| view.finish(stream, image))

@@ -92,7 +92,7 @@ impl Image {
         layout: Layout,
         owner: impl Send + Sync + 'static,
     ) -> Result<Self> {
-        let (alignment, owner) = (layout.format().sample().bytes(), Owner::Callers(Box::new(owner)));
+        let (alignment, owner) = (layout.format().sample().bytes(), Owner::Boxed(Box::new(owner)));
         Ok(Self::over(Memory::from_raw(device, address, layout.extent(), alignment, Some(owner))?, layout))
     }
 

@@ -10,7 +10,7 @@ use crate::surface::SurfaceObject;
 /// Whatever keeps foreign memory alive.
 #[expect(dead_code, reason = "owners are only dropped")]
 pub(crate) enum Owner {
-    Callers(Box<dyn Send + Sync>),
+    Boxed(Box<dyn Send + Sync>),
     /// Not boxed, since one is made for each frame.
     Surface(SurfaceObject),
 }

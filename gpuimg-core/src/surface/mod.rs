@@ -87,7 +87,7 @@ impl Surface {
                     Owner::Surface(SurfaceObject(device.backend().clone(), object)),
                 )
             }
-            ArrayAccess::Copy => Memory::foreign(device, 0, Owner::Callers(Box::new(()))),
+            ArrayAccess::Copy => Memory::foreign(device, 0, Owner::Boxed(Box::new(()))),
         };
         Ok(Self { image: Image::over(memory, stored), texels, array: Some((array, access)) })
     }

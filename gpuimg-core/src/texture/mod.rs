@@ -11,7 +11,7 @@ pub(crate) use self::sampling::TEXTURE_ALIGNMENT;
 pub use self::sampling::{AddressMode, Sampling, TextureFilter};
 use crate::backend::{Backend, RawTexture};
 use crate::kernel::Plane;
-use crate::memory::Memory;
+use crate::memory::{Memory, Owner};
 use crate::stream::Access;
 use crate::{Border, Image, Result, View, ViewMut};
 
@@ -83,7 +83,11 @@ impl<I: Texels> Texture<I> {
         sampling.check(view)?;
         let (device, format) = (view.device(), view.format());
         let raw = device.backend().create_texture(view.address(), *view.layout(), sampling)?;
-        let object = Memory::foreign(device, view.address(), Box::new(Object(device.backend().clone(), raw)));
+        let object = Memory::foreign(
+            device,
+            view.address(),
+            Owner::Boxed(Box::new(Object(device.backend().clone(), raw))),
+        );
         let arg = TextureArg {
             plane: Plane::new(view),
             handle: raw.0,
