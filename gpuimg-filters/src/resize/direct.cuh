@@ -1,7 +1,8 @@
 // Resampling by short windows, with a thread for each output column and no shared memory.
 //
 // A thread loads each row of its window as a few whole words, sums it across, and adds that to the sum down. It
-// makes THREAD_ROWS outputs at once, so that many loads are under way together.
+// makes THREAD_ROWS outputs at once, so that many loads are under way together. Where one output ends on the row
+// on which the next starts, as in a mean over areas, those seams are summed across only once.
 #pragma once
 #include "gpuimg/plane.cuh"
 #include "resize/taps.cuh"
@@ -10,9 +11,11 @@ namespace gpuimg {
 
 // Where the tables lie, in words. An index has 24 bits, and above them a count of taps.
 struct Layer {
-    u32 columns;          // for each output column: its first tap and three weights; then for each, three more
-    u32 groups;           // for each THREAD_ROWS output rows: their first taps, and then each tap's weights
-    u32 taps_down, taps;  // the most that a row has, and a column
+    u32 columns;  // for each output column: its first tap and three weights; then for each, three more
+    // For each THREAD_ROWS output rows: their first taps; any weights of the seams above and below; each tap's weights.
+    // Where there are seams, the second count is how far the last lies below the one before.
+    u32 groups, group_words;
+    u32 taps;  // the most that a column has
     u32 unused[4];
 };
 
@@ -67,6 +70,16 @@ template <class P, int TAPS> struct Window {
             }
         }
     }
+
+    // From anywhere. The pixels after the first `count` are zero.
+    GPUIMG_FN void load_samples(const u8* from, int count) {
+        constexpr int PER_WORD = 4 / sizeof(Sample);
+        GPUIMG_FOR(i, WORDS) words[i] = 0;
+        GPUIMG_FOR(i, TAPS * CHANNELS) {
+            const u32 bits = i / CHANNELS < count ? ((const Bits<Sample>*)from)[i] : 0;
+            words[i / PER_WORD] |= bits << 32 / PER_WORD * (i % PER_WORD);
+        }
+    }
 };
 
 // Sums of CHANNELS, of values that a Sample can hold. Where IS_RAW, those are the source's own samples.
@@ -80,7 +93,7 @@ template <class Sample, int CHANNELS, bool IS_RAW, bool HAS_WHOLE_WEIGHTS = fals
     // Looks up the weights of a thread inside the output.
     GPUIMG_FN Direct(const u32* table, Layer layer, Tile tile) {
         const auto* const columns = (const Vector<4>*)(table + layer.columns);
-        group = (const Vector<THREAD_ROWS>*)(table + (layer.groups + tile.top * (1 + layer.taps_down)));
+        group = (const Vector<THREAD_ROWS>*)(table + (layer.groups + u32(tile.top) / THREAD_ROWS * layer.group_words));
         tops = group[0];
         column[0] = columns[tile.x], column[1] = layer.taps > 2 ? columns[tile.width + tile.x] : Vector<4>{};
     }
@@ -100,7 +113,7 @@ template <class Sample, int CHANNELS, bool IS_RAW, bool HAS_WHOLE_WEIGHTS = fals
             if (taps == 4 && Window<P, 4>::suits(src, x)) return sum_windows<P, 4>(sums, src, channel, read);
             if (taps == 6 && Window<P, 6>::suits(src, x)) return sum_windows<P, 6>(sums, src, channel, read);
         }
-        sum_samples<P>(sums, src, channel, read);
+        sum_windows<P, MOST_TAPS, false>(sums, src, channel, read);
     }
 
 private:
@@ -112,23 +125,34 @@ private:
     static GPUIMG_FN int count_of(u32 word) { return word >> 24; }
 
     GPUIMG_FN int left() const { return index_of(column[0].words[0]); }
-    GPUIMG_FN int top_of(int row) const { return row ? tops.words[row] : index_of(tops.words[0]); }
+    GPUIMG_FN int top_of(int row) const { return row > SHARES_ROWS ? tops.words[row] : index_of(tops.words[row]); }
     GPUIMG_FN float weight(int tap) const { return __uint_as_float(column[(tap + 1) / 4].words[(tap + 1) % 4]) * Tap::FIRST_GAIN; }
 
     // Sums down. `load(y)` starts on a row, and `across(loaded)` sums that, in units of `unit`.
     template <class Load, class Across> GPUIMG_FN void sum_down(Sums& sums, int channel, int height, float unit, Load load, Across across) const {
         constexpr int COUNT = decltype(across(load(0)))::CHANNELS;
         GPUIMG_FOR(row, THREAD_ROWS) GPUIMG_FOR(c, COUNT) sums[row][channel + c] = -0.0f;
-        int tap = 0;
-        GPUIMG_NO_UNROLL do {
-            const Vector<THREAD_ROWS> weights = group[1 + tap];
+        const auto add = [&](int row, const Vector<THREAD_ROWS>& weights, const auto& pixel) {
+            GPUIMG_FOR(c, COUNT) sums[row][channel + c] = add_tap<Sample>(sums[row][channel + c], __uint_as_float(weights.words[row]), pixel[c]);
+        };
+        const Vector<THREAD_ROWS>* next = group + 1;
+        if (SHARES_ROWS && count_of(tops.words[1])) {
+            const Vector<THREAD_ROWS> above = *next++, below = *next++;
+            decltype(load(0)) seams[THREAD_ROWS + 1];
+            GPUIMG_FOR(i, THREAD_ROWS + 1) seams[i] = load(i < THREAD_ROWS ? top_of(i) - 1 : top_of(i - 1) - 1 + count_of(tops.words[1]));
+            GPUIMG_FOR(i, THREAD_ROWS + 1) {
+                const auto pixel = across(seams[i]);
+                if (i > 0) add(i - 1, below, pixel);
+                if (i < THREAD_ROWS) add(i, above, pixel);
+            }
+        }
+        // Without seams there is always a tap, and the first loads need not wait to find that out.
+        GPUIMG_NO_UNROLL for (int tap = 0; tap < count_of(tops.words[0]) || (!SHARES_ROWS && tap == 0); tap++) {
+            const Vector<THREAD_ROWS> weights = *next++;
             decltype(load(0)) rows[THREAD_ROWS];
             GPUIMG_FOR(row, THREAD_ROWS) rows[row] = load(min(top_of(row) + tap, height - 1));
-            GPUIMG_FOR(row, THREAD_ROWS) {
-                const auto pixel = across(rows[row]);
-                GPUIMG_FOR(c, COUNT) sums[row][channel + c] = add_tap<Sample>(sums[row][channel + c], __uint_as_float(weights.words[row]), pixel[c]);
-            }
-        } while (++tap < count_of(tops.words[0]));
+            GPUIMG_FOR(row, THREAD_ROWS) add(row, weights, across(rows[row]));
+        }
         GPUIMG_FOR(row, THREAD_ROWS) GPUIMG_FOR(c, COUNT) sums[row][channel + c] *= unit;
     }
 
@@ -159,12 +183,13 @@ private:
         return total;
     }
 
-    template <class P, int TAPS, class V, class Read> GPUIMG_FN void sum_windows(Sums& sums, const V& src, int channel, Read read) const {
+    template <class P, int TAPS, bool IN_WORDS = true, class V, class Read> GPUIMG_FN void sum_windows(Sums& sums, const V& src, int channel, Read read) const {
         using W = Window<P, TAPS>;
         u8* const start = src.column(left() * W::PIXEL_BYTES);
         const auto load = [&](int y) {
             W window;
-            window.load(src.below(start, y));
+            if constexpr (IN_WORDS) window.load(src.below(start, y));
+            else window.load_samples(src.below(start, y), min(count_of(column[0].words[0]), src.width - left()));
             return window;
         };
         if constexpr (IN_PAIRS) {
@@ -173,26 +198,6 @@ private:
             const auto across = [&](const W& window) { return sum_across<TAPS>([&](int i) { return read(Tap::pixel(window, i)); }); };
             sum_down(sums, channel, src.height, Tap::SECOND_GAIN, load, across);
         }
-    }
-
-    // For any window: a sample at a time.
-    template <class P, class V, class Read> GPUIMG_FN void sum_samples(Sums& sums, const V& src, int channel, Read read) const {
-        using Source = typename P::Sample;
-        const auto across = [&](const u8* row) {
-            decltype(read(P())) total;
-            GPUIMG_FOR(c, total.CHANNELS) total[c] = -0.0f;
-            const int first = left(), taps = min(count_of(column[0].words[0]), src.width - first);
-            GPUIMG_NO_UNROLL for (int i = 0; i < taps; i++) {
-                P source;
-                GPUIMG_FOR(c, P::CHANNELS) source[c] = Tap::template value<Source>(((const Bits<Source>*)row)[(first + i) * P::CHANNELS + c], 0);
-                const auto pixel = read(source);
-                float chosen = weight(0);
-                GPUIMG_FOR(tap, MOST_TAPS) if (tap == i) chosen = weight(tap);
-                GPUIMG_FOR(c, total.CHANNELS) total[c] = add_tap<Sample>(total[c], chosen, pixel[c]);
-            }
-            return total;
-        };
-        sum_down(sums, channel, src.height, Tap::SECOND_GAIN, [&](int y) { return (const u8*)src.row(y); }, across);
     }
 };
 

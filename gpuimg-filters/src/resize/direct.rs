@@ -1,5 +1,7 @@
 //! The tiles and tables of `direct.cuh`, which resamples by short windows.
 
+use std::iter::repeat;
+
 use gpuimg_core::Format;
 use gpuimg_core::kernel::{LaunchShape, Source};
 
@@ -17,18 +19,22 @@ pub(super) struct Direct {
     /// Across: 2 or 6.
     most_taps: usize,
     thread_rows: usize,
+    /// Whether it has code for windows that end on the row where the next starts. Single bytes gain nothing by it.
+    shares_rows: bool,
     resident_blocks: usize,
 }
 
 impl Direct {
-    /// For pixels of `bytes` as they are summed, by windows of up to `most_taps` if that is known.
+    /// For pixels of `bytes` as they are summed, by windows of up to `most_taps` if there is a limit.
     pub fn new(bytes: usize, most_taps: Option<usize>) -> Self {
         let (thread_rows, resident_blocks) = match bytes {
             1 => (8, 8),
             ..=4 => (4, 8),
             _ => (2, 5),
         };
-        Self { most_taps: if most_taps == Some(2) { 2 } else { 6 }, thread_rows, resident_blocks }
+        let (shares_rows, most_taps) =
+            (most_taps.is_none() && bytes > 1, if most_taps == Some(2) { 2 } else { 6 });
+        Self { most_taps, thread_rows, shares_rows, resident_blocks }
     }
 
     /// Whether it is the faster engine for these taps. Three floats take a load each, which is too many for all
@@ -43,6 +49,7 @@ impl Direct {
             .header("resize/direct.cuh", include_str!("direct.cuh"))
             .define("IS_DIRECT", 1)
             .define("MOST_TAPS", self.most_taps)
+            .define("SHARES_ROWS", self.shares_rows)
             .define("THREAD_ROWS", self.thread_rows)
             .define("BLOCK_WARPS", BLOCK_WARPS)
             .define("RESIDENT_BLOCKS", self.resident_blocks)
@@ -77,16 +84,48 @@ impl Direct {
             }
         };
 
-        let (rows, taps) = (self.thread_rows, most_taps(down));
-        let groups = down.chunks(rows).flat_map(|group| {
-            let row = move |index: usize| &group[index.min(group.len() - 1)];
-            let count = most_taps(group) << COUNT_SHIFT;
-            let firsts =
-                (0..rows).map(move |index| (row(index).first | if index == 0 { count } else { 0 }) as u32);
-            let weight = move |index: usize| row(index % rows).weight(row(index % rows).first + index / rows);
-            firsts.chain((0..rows * taps).map(move |index| weight(index).to_bits()))
-        });
+        let groups = Vec::from_iter(down.chunks(self.thread_rows).map(|outputs| self.group(outputs)));
+        let group_words = groups.iter().map(Vec::len).max().unwrap_or(0);
+        let groups =
+            groups.into_iter().flat_map(|group| group.into_iter().chain(repeat(0)).take(group_words));
         let (columns, groups) = (words.push_interleaved(across.len(), 2, column_word), words.push(groups));
-        [columns, groups, taps as u32, most_taps(across) as u32, 0, 0, 0, 0]
+        [columns, groups, group_words as u32, most_taps(across) as u32, 0, 0, 0, 0]
     }
+
+    /// The record of one thread's output rows.
+    fn group(self, outputs: &[Taps]) -> Vec<u32> {
+        let outputs =
+            Vec::from_iter((0..self.thread_rows).map(|index| &outputs[index.min(outputs.len() - 1)]));
+        // Each output's first row, and then the last one's last.
+        let last = outputs[outputs.len() - 1].pixels().end.saturating_sub(1);
+        let seams = Vec::from_iter(outputs.iter().map(|taps| taps.first).chain([last]));
+        let between = |(taps, seams): (&&Taps, &[usize])| {
+            let rows = taps.first + 1..taps.pixels().end;
+            let rows = rows.start..rows.end - usize::from(rows.end == seams[1] + 1);
+            let weights = rows.map(|row| if row == seams[1] { 0.0 } else { taps.weight(row) }).collect();
+            Taps { first: taps.first + 1, weights }
+        };
+        let whole = Vec::from_iter(outputs.iter().copied().cloned());
+        if self.shares_rows && most_taps(&whole) > 1 {
+            let inner = Vec::from_iter(outputs.iter().zip(seams.windows(2)).map(between));
+            if most_taps(&inner) + 2 == most_taps(&whole) && seams.is_sorted_by(|a, b| a < b) {
+                let weights =
+                    |side: usize| outputs.iter().zip(&seams[side..]).map(|(taps, &row)| taps.weight(row));
+                let mut record = record(&inner, weights(0).chain(weights(1)));
+                record[1] |= ((last - seams[seams.len() - 2]) << COUNT_SHIFT) as u32;
+                return record;
+            }
+        }
+        record(&whole, [])
+    }
+}
+
+/// The outputs' first taps, the weights of any seams, and then each tap's weights.
+fn record(outputs: &[Taps], seams: impl IntoIterator<Item = f32>) -> Vec<u32> {
+    let count = most_taps(outputs);
+    let weights = (0..count).flat_map(|tap| outputs.iter().map(move |taps| taps.weight(taps.first + tap)));
+    let firsts = outputs.iter().map(|taps| taps.first as u32);
+    let mut record = Vec::from_iter(firsts.chain(seams.into_iter().chain(weights).map(f32::to_bits)));
+    record[0] |= (count << COUNT_SHIFT) as u32;
+    record
 }

@@ -11,12 +11,14 @@ use super::axis::Axis;
 use super::enlarge::Enlarge;
 use super::shrink::Shrink;
 
+type OuterFormats = (Format, Format);
+
 #[derive(Debug)]
 pub(super) struct Resampler {
     axes: [Axis; 2],
     filter: ResizeFilter,
     /// By the outer formats, since each clone of a builder may fuse other stages.
-    plans: Mutex<Vec<((Format, Format), Arc<Plan>)>>,
+    plans: Mutex<Vec<(OuterFormats, Arc<Plan>)>>,
 }
 
 #[derive(Debug)]

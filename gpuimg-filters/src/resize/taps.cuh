@@ -41,16 +41,12 @@ template <class Sample, bool IS_RAW> struct Taps {
     static constexpr bool IS_TINY = IS_RAW && IS_UNSIGNED<Sample>;
     static constexpr float FIRST_GAIN = IS_TINY ? 0x1p126f : 1, SECOND_GAIN = IS_TINY ? 0x1p23f : 1;
 
-    // Of sample `index` of a word.
-    template <class Source> static GPUIMG_FN float value(u32 word, int index) {
-        if constexpr (IS_TINY) return __uint_as_float(__byte_perm(word, 0, sizeof(Source) == 1 ? 0x4440 + index : 0x4410 + 0x22 * index));
-        else return Units<Source>::from_word(word, index);
-    }
-
     template <class R> static GPUIMG_FN auto pixel(const R& run, int x) {
-        constexpr int PER_WORD = 4 / sizeof(typename R::Sample);
-        Pixel<typename R::Sample, R::CHANNELS> pixel;
-        GPUIMG_FOR(c, R::CHANNELS) pixel[c] = value<typename R::Sample>(run.words[(x * R::CHANNELS + c) / PER_WORD], (x * R::CHANNELS + c) % PER_WORD);
+        auto pixel = pixel_of(run, x);
+        if constexpr (IS_TINY) GPUIMG_FOR(c, R::CHANNELS) {
+            const int byte = (x * R::CHANNELS + c) * sizeof(Sample);
+            pixel[c] = __uint_as_float(__byte_perm(run.words[byte / 4], 0, sizeof(Sample) == 1 ? 0x4440 + byte % 4 : 0x4410 + byte % 4 * 0x11));
+        }
         return pixel;
     }
 };

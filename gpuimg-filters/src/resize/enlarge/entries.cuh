@@ -39,17 +39,18 @@ template <class P, int TAPS, int PIXELS> struct Entries {
         return column;
     }
 
-    // The warp fills `line` from its runs of ROWS rows, through the chain Stages. Only needed lanes store.
-    template <class Stages, class R, class All> static GPUIMG_FN void stage(Stack* line, const R* runs, bool is_needed, const All& parameters) {
-        Stack stacks[R::PIXELS];
-        GPUIMG_FOR(row, ROWS) {
-            P pixels[R::PIXELS];
-            GPUIMG_FOR(x, R::PIXELS) pixels[x] = Stages::apply(pixel_of(runs[row], x), parameters);
-            if constexpr (!IN_BYTES) GPUIMG_FOR(x, R::PIXELS) GPUIMG_FOR(c, CHANNELS) stacks[x].words[row][c] = __float_as_uint(pixels[x][c]);
-            else if constexpr (Stages::IS_EMPTY) stack_bytes(stacks, row, runs[row]);
-            else stack_bytes(stacks, row, run_of_pixels(pixels));
+    // The warp fills the lines from its runs, through the chain Stages. Only needed lanes store.
+    template <class Stages, class R, class All>
+    static GPUIMG_FN void stage(Stack (&lines)[TAPS / ROWS][32 * PIXELS], const R (&runs)[TAPS], bool is_needed, const All& parameters) {
+        Stack stacks[TAPS / ROWS][PIXELS];
+        GPUIMG_FOR(row, TAPS) {
+            P pixels[PIXELS];
+            GPUIMG_FOR(x, PIXELS) pixels[x] = Stages::apply(pixel_of(runs[row], x), parameters);
+            if constexpr (!IN_BYTES) GPUIMG_FOR(x, PIXELS) GPUIMG_FOR(c, CHANNELS) stacks[row][x].words[0][c] = __float_as_uint(pixels[x][c]);
+            else if constexpr (Stages::IS_EMPTY) stack_bytes(stacks[row / ROWS], row % ROWS, runs[row]);
+            else stack_bytes(stacks[row / ROWS], row % ROWS, run_of_pixels(pixels));
+            if (row % ROWS == ROWS - 1 && is_needed) GPUIMG_FOR(x, PIXELS) lines[row / ROWS][slot(threadIdx.x * PIXELS + x)] = stacks[row / ROWS][x];
         }
-        if (is_needed) GPUIMG_FOR(x, R::PIXELS) line[slot(threadIdx.x * R::PIXELS + x)] = stacks[x];
     }
 
     // Sums pixel x of a run in each of the line's rows.

@@ -15,7 +15,7 @@ using Across = Entries<Input, WINDOW_TAPS, RUN_PIXELS>;
 constexpr int COLUMN_WORDS = 1 + Across::WEIGHT_WORDS, RUN_QUADS = ceil_div(RUN_PIXELS * COLUMN_WORDS, 4);
 constexpr int ROW_QUADS = ceil_div(WINDOW_TAPS, 4);
 
-// Measured: it pays to prefetch a warp's later rows except for odd pixels, and to read a row's weights while the
+// Measured: it pays to prefetch a warp's later rows except for aligned odd pixels, and to read a row's weights while the
 // one before is written except where registers are short.
 constexpr bool PREFETCHES_ALL = SourceRun<Row>::PIXEL_BYTES % 2 == 0, READS_AHEAD = Row::SAMPLES < 16;
 
@@ -103,11 +103,12 @@ enlarge(Plane src, Plane dst, const u32* table, Layout layout, FusedParameters s
 
     const int top = __shfl_sync(ALL_LANES, first, 0), end = __shfl_sync(ALL_LANES, first, 31) + WINDOW_TAPS;
     // Lanes past the span then load its last run again, which costs nothing.
-    if (src.rows_aligned<SourceRun<Row>::ALIGNMENT>()) src.width = min(src.width, ceil_div(span.y, RUN_PIXELS) * RUN_PIXELS);
+    const bool is_aligned = src.rows_aligned<SourceRun<Row>::ALIGNMENT>();
+    if (is_aligned) src.width = min(src.width, ceil_div(span.y, RUN_PIXELS) * RUN_PIXELS);
     SourceRun<Row> runs[WINDOW_TAPS];
     const auto load = [&](int top) { load_runs<BLOCK_WARPS>(runs, src, Border{Border::REPLICATE}, source_x, [=](int i) { return top + i; }, 0); };
     load(top);
-    if (PREFETCHES_ALL) prefetch_rect(src, source_x, span.y, top + WINDOW_TAPS, end);
+    if (PREFETCHES_ALL || !is_aligned) prefetch_rect(src, source_x, span.y, top + WINDOW_TAPS, end);
 
     Across::Column columns[RUN_PIXELS];
     GPUIMG_FOR(x, RUN_PIXELS) columns[x] = Across::column([&](int i) { return quads[(x * COLUMN_WORDS + i) / 4].words[(x * COLUMN_WORDS + i) % 4]; });
@@ -122,7 +123,7 @@ enlarge(Plane src, Plane dst, const u32* table, Layout layout, FusedParameters s
         RowWeights next = *weights;
         float window[WINDOW_TAPS][Row::SAMPLES] = {}, fresh[Across::ROWS][Row::SAMPLES];
         GPUIMG_NO_UNROLL for (int source_y = top; source_y < end; source_y += WINDOW_TAPS) {
-            GPUIMG_FOR(i, WINDOW_TAPS / Across::ROWS) Across::stage<Before>(lines[i], runs + i * Across::ROWS, source_x + lane * RUN_PIXELS < span.y, stages);
+            Across::stage<Before>(lines, runs, source_x + lane * RUN_PIXELS < span.y, stages);
             __syncwarp();
             if (source_y + WINDOW_TAPS < end) load(source_y + WINDOW_TAPS);
             GPUIMG_FOR(i, WINDOW_TAPS) {

@@ -23,7 +23,7 @@ template <class P, class BitsOf> GPUIMG_FN void store_pixel(u8* to, const Plane&
     GPUIMG_FOR(c, P::CHANNELS) ((Sample*)to)[c] = bits(c);
 }
 
-#if IS_LAST
+#if IS_LAST_PASS
 using Output = After::Output;
 #else
 using Output = Sum;
@@ -31,7 +31,7 @@ using Output = Sum;
 
 GPUIMG_FN void store_sum(const Sum& sum, u8* to, const Plane& dst, const FusedParameters& stages) {
     using Sample = Result::Sample;
-    if constexpr (!IS_LAST) {
+    if constexpr (!IS_LAST_PASS) {
         store_pixel<Sum>(to, dst, [&](int c) { return __float_as_uint(sum[c]); });
     } else if constexpr (After::IS_EMPTY) {
         store_pixel<Result>(to, dst, [&](int c) { return Units<Sample>::rounded_bits(sum[c]); });
@@ -45,14 +45,14 @@ GPUIMG_FN void store_sum(const Sum& sum, u8* to, const Plane& dst, const FusedPa
 
 extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS, RESIDENT_BLOCKS)
 shrink(Plane src, Plane dst, const u32* table, Layer layer, FusedParameters stages) {
-#if IS_FIRST
+#if IS_FIRST_PASS
     using Source = Before::Input;
     const auto read = [&](const Source& pixel) { return Before::apply(pixel, stages); };
 #else
     using Source = Sum;
     const auto read = [](const Sum& pixel) { return pixel; };
 #endif
-    constexpr bool IS_RAW = IS_FIRST && Before::IS_EMPTY;
+    constexpr bool IS_RAW = IS_FIRST_PASS && Before::IS_EMPTY;
     const auto store = [&](const Sum (&sums)[THREAD_ROWS], int x, int top) {
         u8* const column = dst.column(x * Output::CHANNELS * sizeof(Output::Sample));
         GPUIMG_FOR(row, THREAD_ROWS) if (top + row < dst.height) store_sum(sums[row], dst.below(column, top + row), dst, stages);

@@ -40,8 +40,8 @@ impl Variant for ShrinkKernel {
     fn source(&self) -> Source {
         let source = Source::new("resize/shrink/kernel.cu", include_str!("kernel.cu"), "shrink")
             .fused(self.stages.as_ref(), self.format, self.format)
-            .define("IS_FIRST", u8::from(self.is_first))
-            .define("IS_LAST", u8::from(self.is_last));
+            .define("IS_FIRST_PASS", u8::from(self.is_first))
+            .define("IS_LAST_PASS", u8::from(self.is_last));
         self.engine.add_to(source)
     }
 }

@@ -136,7 +136,7 @@ impl TensorPass {
         let mut layers = vec![Layer { taps: &main, channels, is_chroma: false }];
         layers.extend(chroma.as_ref().map(|taps| Layer { taps, channels: 2, is_chroma: true }));
 
-        let direct = Direct::new(if kernel.is_yuv { 3 } else { kernel.pixel.bytes() }, None);
+        let direct = Direct::new(if kernel.is_yuv { 3 } else { kernel.pixel.bytes() }, Some(6));
         let kernels = [TensorKernel { engine: Engine::Direct(direct), ..kernel }, kernel];
         let is_short = layers.iter().all(|layer| direct.suits(layer.taps, kernel.pixel));
         let kernel = kernels[usize::from(!is_short)];
