@@ -3,10 +3,12 @@
 // Levels are built from sums, with nothing outside the image, and each is divided by the pixels that it really
 // covers. A thread makes two levels from its own 4 by 4 cells, and the block the rest in shared memory.
 #include "gpuimg/load.cuh"
+#include "gpuimg/store.cuh"
 #include "stats/samples.cuh"
 using namespace gpuimg;
 
 constexpr int BLOCK_WARPS = 16, LEVELS = 6;
+using Mean = Pixel<f32, CHANNEL_COUNT>;
 
 struct Cell {
     double sums[CHANNEL_COUNT];
@@ -23,13 +25,13 @@ struct Cell {
 GPUIMG_FN int cells_along(int pixels, int level) { return ((pixels - 1) >> level) + 1; }
 
 // `level` counts from the image `src`.
-GPUIMG_FN void write_mean(const Plane& dst, int x, int y, const Cell& cell, const Plane& src, int level) {
-    if (x >= dst.width || y >= dst.height) return;
+GPUIMG_FN Mean mean_of(const Cell& cell, int x, int y, const Plane& src, int level) {
     const int side = 1 << level, width = min(src.width - x * side, side), height = min(src.height - y * side, side);
     const double exact_inverse = __longlong_as_double((1023ll - 2 * level) << 52);
-    float* const to = (float*)dst.row(y) + x * CHANNEL_COUNT;
-    if (width == side && height == side) GPUIMG_FOR(c, CHANNEL_COUNT) to[c] = cell.sums[c] * exact_inverse;
-    else GPUIMG_FOR(c, CHANNEL_COUNT) to[c] = cell.sums[c] / (double(width) * height);
+    Mean mean;
+    if (width == side && height == side) GPUIMG_FOR(c, CHANNEL_COUNT) mean[c] = cell.sums[c] * exact_inverse;
+    else GPUIMG_FOR(c, CHANNEL_COUNT) mean[c] = cell.sums[c] / (double(width) * height);
+    return mean;
 }
 
 // Reads `src` if `base` is 0, and else that level's `earlier` sums. Leaves its last level's sums in `later`.
@@ -50,7 +52,12 @@ pyramid(Plane src, int base, const Cell* earlier, Cell* later, Plane dst1, Plane
         const auto cell = [&](int x, int y, int c) { return x < columns && y < rows ? earlier[u64(y) * columns + x].sums[c] : 0; };
         GPUIMG_FOR(y, 2) GPUIMG_FOR(x, 2) quarters[y][x] = Cell::of_four(left + 2 * x, top + 2 * y, cell);
     }
-    GPUIMG_FOR(y, 2) GPUIMG_FOR(x, 2) write_mean(dst[0], left / 2 + x, top / 2 + y, quarters[y][x], src, base + 1);
+    GPUIMG_FOR(y, 2) {
+        Mean means[2];
+        GPUIMG_FOR(x, 2) means[x] = mean_of(quarters[y][x], left / 2 + x, top / 2 + y, src, base + 1);
+        const Mean::RunOf<2> row[1] = {run_of_pixels(means)};
+        store_runs<BLOCK_WARPS, 0>(row, dst1, 64 * blockIdx.x, [=](int) { return top / 2 + y; });
+    }
 
     // Each cell of a further level belongs to the thread at its top left.
     __shared__ Cell cells[BLOCK_WARPS][32];
@@ -62,7 +69,8 @@ pyramid(Plane src, int base, const Cell* earlier, Cell* later, Plane dst1, Plane
         const auto finer = [&](int x, int y, int c) { return cells[threadIdx.y + y * stride / 2][threadIdx.x + x * stride / 2].sums[c]; };
         if (level > 2) mine = Cell::of_four(0, 0, finer);
         cells[threadIdx.y][threadIdx.x] = mine;
-        write_mean(dst[level - 1], x, y, mine, src, base + level);
-        if (level == LEVELS && x < dst6.width && y < dst6.height) later[u64(y) * dst6.width + x] = mine;
+        if (x >= dst[level - 1].width || y >= dst[level - 1].height) continue;
+        ((Mean*)dst[level - 1].row(y))[x] = mean_of(mine, x, y, src, base + level);
+        if (level == LEVELS) later[u64(y) * dst6.width + x] = mine;
     }
 }

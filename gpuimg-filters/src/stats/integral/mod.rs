@@ -9,9 +9,10 @@ use gpuimg_core::{Error, Format, Layout, Result, Sample, Stream, View};
 use super::kernel_source;
 use super::statistic::{Queue, Statistic};
 
-/// A warp's tile.
+/// The width of a warp's tile.
 const STRIP: usize = 128;
-const BAND: usize = 32;
+/// Tiles are 32 rows high if that gives this many, which fills a GPU, and else 16.
+const ENOUGH_TILES: usize = 1500;
 const TILE_WARPS: usize = 2;
 const CARRY_WARPS: usize = 32;
 
@@ -104,7 +105,9 @@ impl<T: IntegralValue> Queue for Integral<T> {
         let (device, (first, carry, second)) = (stream.device(), Self::kernels(src.format()));
         let (first, carry, second) =
             (device.kernel(&first)?, device.kernel(&carry)?, device.kernel(&second)?);
-        let (strips, bands) = (src.width().div_ceil(STRIP), src.height().div_ceil(BAND));
+        let strips = src.width().div_ceil(STRIP);
+        let band_rows: u32 = if strips * src.height() >= 32 * ENOUGH_TILES { 32 } else { 16 };
+        let bands = src.height().div_ceil(band_rows as usize);
         let channels = src.format().channels();
         // The columns and rows of each.
         let shapes = [[src.width() * channels, bands], [src.height() * channels, strips]];
@@ -121,8 +124,13 @@ impl<T: IntegralValue> Queue for Integral<T> {
         // integral alone; the second writes all of that, which the caller vouches for. The later two wait before
         // they touch memory.
         unsafe {
-            let args =
-                [Arg::read(src), Arg::scratch(&mut above), Arg::scratch(&mut beside), Arg::value(&0u64)];
+            let args = [
+                Arg::read(src),
+                Arg::value(&band_rows),
+                Arg::scratch(&mut above),
+                Arg::scratch(&mut beside),
+                Arg::value(&0u64),
+            ];
             stream.launch(&first, tiles, &args)?;
             let args = [
                 Arg::scratch(&mut above),
@@ -134,7 +142,13 @@ impl<T: IntegralValue> Queue for Integral<T> {
             stream.launch_early(
                 &second,
                 tiles,
-                &[Arg::read(src), Arg::scratch(&mut above), Arg::scratch(&mut beside), dst],
+                &[
+                    Arg::read(src),
+                    Arg::value(&band_rows),
+                    Arg::scratch(&mut above),
+                    Arg::scratch(&mut beside),
+                    dst,
+                ],
             )
         }
     }
@@ -152,7 +166,6 @@ impl Variant for TileKernel {
         kernel_source("stats/integral/tiles.cu", include_str!("tiles.cu"), "integrate", self.format)
             .define("TOTAL", self.total)
             .define("IS_SECOND_PASS", self.is_second)
-            .define("BAND", BAND)
             .define("BLOCK_WARPS", TILE_WARPS)
     }
 }

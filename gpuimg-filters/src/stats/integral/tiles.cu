@@ -1,4 +1,4 @@
-// The integral image, in tiles of a warp each: STRIP columns by BAND rows.
+// The integral image, in tiles of a warp each: STRIP columns by a band of 16 or 32 rows.
 //
 // The first pass keeps only the last row and the last column of each tile's own integral. `carry.cu` adds those
 // up across the tiles, into the sums above and left of each tile. The second pass integrates the tile again and
@@ -11,24 +11,23 @@ using Total = TOTAL;
 constexpr int LANE_PIXELS = 4, STRIP = 32 * LANE_PIXELS;
 using Pixels = Run<Sample, CHANNEL_COUNT, LANE_PIXELS>;
 constexpr int ROWS_AT_ONCE = Pixels::WORDS == 1 ? 16 : Pixels::WORDS == 2 ? 8 : Pixels::WORDS <= 4 ? 4 : 2;
-static_assert(BAND % ROWS_AT_ONCE == 0 && BAND <= 32, "a lane holds each row's sum");
 
 // This warp's tile. `above` has a row of the image for each band, and `beside` a column for each strip.
 struct Tile {
     const Plane& src;
-    int strip, band;
+    int strip, band, rows;
     Total *above, *beside;
 
     GPUIMG_FN int x() const { return strip * STRIP + threadIdx.x * LANE_PIXELS; }
     GPUIMG_FN Total* above_at(int x) const { return above + (u64(band) * src.width + x) * CHANNEL_COUNT; }
     GPUIMG_FN Total* beside_at(int y) const { return beside + (u64(strip) * src.height + y) * CHANNEL_COUNT; }
-    GPUIMG_FN bool has_row(int row) const { return row < BAND && band * BAND + row < src.height; }
+    GPUIMG_FN bool has_row(int row) const { return row < rows && band * rows + row < src.height; }
 
     // Adds each row to `columns` and calls `visit(row)`. Pixels right of the image are unspecified.
     template <class Visit> GPUIMG_FN void go_down(Subtotal (&columns)[CHANNEL_COUNT][LANE_PIXELS], Visit visit) const {
         GPUIMG_NO_UNROLL for (int first = 0; __all_sync(ALL_LANES, has_row(first)); first += ROWS_AT_ONCE) {
             Pixels runs[ROWS_AT_ONCE];
-            load_runs<BLOCK_WARPS>(runs, src, Border{Border::REPLICATE}, strip * STRIP, [&](int i) { return band * BAND + first + i; }, 0);
+            load_runs<BLOCK_WARPS>(runs, src, Border{Border::REPLICATE}, strip * STRIP, [&](int i) { return band * rows + first + i; }, 0);
             GPUIMG_FOR(i, ROWS_AT_ONCE) {
                 GPUIMG_FOR(s, Pixels::SAMPLES) columns[s % CHANNEL_COUNT][s / CHANNEL_COUNT] += number_of(bits_of(runs[i], s));
                 visit(first + i);
@@ -59,7 +58,7 @@ GPUIMG_FN void keep_edges(const Tile& tile) {
         Subtotal sums[LANE_PIXELS];
         sum_along(sums, columns[c]);
         GPUIMG_FOR(x, LANE_PIXELS) if (tile.x() + x < tile.src.width) tile.above_at(tile.x() + x)[c] = sums[x];
-        if (tile.has_row(threadIdx.x)) tile.beside_at(tile.band * BAND + threadIdx.x)[c] = down_to_my_row[c];
+        if (tile.has_row(threadIdx.x)) tile.beside_at(tile.band * tile.rows + threadIdx.x)[c] = down_to_my_row[c];
     }
 }
 
@@ -67,13 +66,13 @@ GPUIMG_FN void keep_edges(const Tile& tile) {
 GPUIMG_FN Total corner_sum(const Tile& tile, int c) {
     Total sum = 0;
     for (int i = threadIdx.x; i < min(tile.strip, tile.band); i += 32) {
-        sum += (tile.strip < tile.band ? tile.above_at(i * STRIP + STRIP - 1) : tile.beside_at(i * BAND + BAND - 1))[c];
+        sum += (tile.strip < tile.band ? tile.above_at(i * STRIP + STRIP - 1) : tile.beside_at((i + 1) * tile.rows - 1))[c];
     }
     return sum_over_lanes(sum);
 }
 
 GPUIMG_FN void write_integral(const Tile& tile, Total* integral) {
-    const int width = tile.src.width, top = tile.band * BAND, line = (width + 1) * CHANNEL_COUNT;
+    const int width = tile.src.width, top = tile.band * tile.rows, line = (width + 1) * CHANNEL_COUNT;
 
     Total above[CHANNEL_COUNT][LANE_PIXELS], beside_my_row[CHANNEL_COUNT];
     GPUIMG_FOR(c, CHANNEL_COUNT) {
@@ -115,8 +114,8 @@ GPUIMG_FN void write_integral(const Tile& tile, Total* integral) {
     });
 }
 
-extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS) integrate(Plane src, Total* above, Total* beside, Total* integral) {
-    const Tile tile = {src, int(blockIdx.x * BLOCK_WARPS + threadIdx.y), tile_row(), above, beside};
+extern "C" __global__ void __launch_bounds__(32 * BLOCK_WARPS) integrate(Plane src, int band_rows, Total* above, Total* beside, Total* integral) {
+    const Tile tile = {src, int(blockIdx.x * BLOCK_WARPS + threadIdx.y), tile_row(), band_rows, above, beside};
     if (IS_SECOND_PASS) wait_for_earlier_kernel();
     if (__any_sync(ALL_LANES, tile.strip * STRIP >= src.width || !tile.has_row(0))) return;
     if (IS_SECOND_PASS) write_integral(tile, integral);

@@ -1,7 +1,7 @@
 // The minimum and the maximum with their places, for the reduction kernel.
 //
 // Each is the least of some unsigned keys, with ties going to the first in row order. Only the run that holds it
-// is kept, so that integers are compared two to a word; its pixel is looked up once, at the end.
+// is kept, so that integers are compared two to a word; each block then looks up its winner's pixel.
 #pragma once
 #include "gpuimg/order.cuh"
 #include "stats/reduce/finishing.cuh"
@@ -51,17 +51,32 @@ struct alignas(8) Least {
         return {warp_min(key == least ? place : ~0u), least};
     }
 
-    GPUIMG_FN Extreme finish(int part, const Finishing& with) const {
-        const Places places(with.src);
-        const u32 y = places.y(place), last = with.src.width - 1;
+    // A warp finds the pixel's column.
+    GPUIMG_FN u32 search(int part, const Plane& src) const {
+        const Places places(src);
+        const u32 last = src.width - 1;
         for (u32 x = places.x(place);; x += 32) {
-            const u32 bits = __ldg((const Bits<Sample>*)with.src.row(y) + min(x + lane_index(), last) * CHANNEL_COUNT + part / 2);
+            const u32 bits = __ldg((const Bits<Sample>*)src.row(places.y(place)) + min(x + lane_index(), last) * CHANNEL_COUNT + part / 2);
             // The row's end stops it even if foreign memory has changed meanwhile.
-            const int first = __ffs(__ballot_sync(ALL_LANES, key_of(part, bits) == key || x + lane_index() == last)) - 1;
-            if (first >= 0) return {__shfl_sync(ALL_LANES, number_of(bits), first) + 0.0, x + first, y};
+            const u32 found = __ballot_sync(ALL_LANES, key_of(part, bits) == key || x + lane_index() == last);
+            if (found) return x + __ffs(found) - 1;
         }
     }
+
+    GPUIMG_FN Extreme finish(int part, const Finishing& with) const {
+        const Places places(with.src);
+        const float real = __uint_as_float(Order<f32>::from_unsigned(key));
+        const int whole = int((part % 2 ? ~key : key) >> SPARE_BITS) - SAMPLE_BIAS;
+        const double value = !HAS_FLOATS ? double(whole) : part % 2 ? 0.0f - real : real;
+        return {value, places.dropped_bits ? search(part, with.src) : places.x(place), places.y(place)};
+    }
 };
+
+// Makes the place exact, as far as it has the bits.
+GPUIMG_FN void settle(Least& least, int part, const Plane& src) {
+    const Places places(src);
+    if (__all_sync(ALL_LANES, least.key != Least::NO_KEY)) least.place = places.at(least.search(part, src), places.y(least.place));
+}
 
 struct Extremes {
     using Part = Least;

@@ -1,4 +1,4 @@
-// What a reduction's last step knows besides the merged part.
+// What a reduction's parts get once they are merged.
 #pragma once
 #include "stats/samples.cuh"
 
@@ -9,5 +9,8 @@ struct Finishing {
     double count;   // of the tile's pixels
     bool averages;  // whether sums become means
 };
+
+// A warp's chance to look at the pixels again for its piece's part, while they are still in the cache.
+template <class Part> GPUIMG_FN void settle(Part&, int, const Plane&) {}
 
 }  // namespace gpuimg

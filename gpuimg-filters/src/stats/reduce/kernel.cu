@@ -77,8 +77,10 @@ reduce(Plane src, Pieces pieces, u64* workspace, Accumulator::Result* results, b
     Part parts[PARTS];
     GPUIMG_FOR(i, PARTS) parts[i] = accumulator.part(i);
     // Once for the piece, and in the last block again for the tile. The second time finds its code in the cache.
-    GPUIMG_NO_UNROLL for (bool is_whole = Pieces::in_tile() == 1;; is_whole = true) {
-        merge_block(parts, [&](int i, const Part& part) {
+    GPUIMG_NO_UNROLL for (bool is_first = true;; is_first = false) {
+        const bool is_whole = !is_first || Pieces::in_tile() == 1;
+        merge_block(parts, [&](int i, Part part) {
+            if (is_first) settle(part, i, src);
             if (is_whole) {
                 const auto result = part.finish(i, {src, tile.inside(src).area(), averages});
                 if (lane_index() == 0) results[u64(blockIdx.x) * PARTS + i] = result;
