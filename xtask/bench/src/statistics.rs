@@ -27,20 +27,23 @@ pub trait Measurement {
     fn measure_npp(&self, bench: &Bench, npp: &Npp<'_>, picture: &Raster) -> Result<(f64, bool)>;
 }
 
+type CallTo<'a> = Box<dyn Fn(View<'_>, u64) -> Result<()> + 'a>;
+type NumbersOf<T> = Box<dyn Fn(&T) -> Vec<f64>>;
+
 /// The same work in NPP.
 pub struct Peer<'a> {
     pub result_bytes: usize,
     /// Queues one run, with its result at an address.
-    pub call: Box<dyn Fn(View<'_>, u64) -> Result<()> + 'a>,
+    pub call: CallTo<'a>,
     /// The numbers in a result, in the order of ours.
-    pub decode: Box<dyn Fn(&[u8]) -> Vec<f64>>,
+    pub decode: NumbersOf<[u8]>,
 }
 
 pub type MakePeer = for<'a> fn(&'a Npp<'_>, Layout) -> Result<Peer<'a>>;
 
 pub struct Measured<S> {
     pub statistic: S,
-    pub expected: Box<dyn Fn(&Raster) -> Vec<f64>>,
+    pub expected: NumbersOf<Raster>,
     pub npp: Option<MakePeer>,
 }
 
