@@ -16,10 +16,10 @@
 #include <stdint.h>
 
 // A flag: the image's first row is the texture's last, which OpenGL draws at the top.
-#define GPUIMG_GL_FLIP 1
+#define GPUIMG_GL_FLIP 16
 
 // A flag: fail where pixels would have to pass through the host.
-#define GPUIMG_GL_ZERO_COPY 2
+#define GPUIMG_GL_ZERO_COPY 32
 
 // The most views of one frame.
 #define GPUIMG_MAX_PLANES 4
@@ -343,7 +343,7 @@ gpuimg_status gpuimg_gl_load_texture(const struct gpuimg_gl *gl,
 // Unregisters a texture that was loaded, and leaves its pixels.
 gpuimg_status gpuimg_gl_unload_texture(const struct gpuimg_gl *gl, uint32_t texture);
 
-// Registers an object that has storage. For a buffer, `layout` gives the pitch, size and format of the pixels at its
+// Registers an object that has storage. For a buffer, `layout` gives the pitch, size, format and order of the pixels at its
 // start. `flags` may have GPUIMG_GL_ZERO_COPY.
 gpuimg_status gpuimg_gl_share(const struct gpuimg_gl *gl,
                               const struct gpuimg_device *device,

@@ -58,10 +58,8 @@ impl gpuimg_stream<'_> {
                     known.id.is_none() || (wrapped < MOST_WRAPPED && known.stream.as_raw() != self.handle)
                 });
                 // SAFETY: it is used only in calls that name it, and only while its id is the same.
-                streams.insert(
-                    0,
-                    Known { stream: Arc::new(unsafe { Stream::from_raw(device, self.handle) }?), id },
-                );
+                let stream = Arc::new(unsafe { Stream::from_raw(device, self.handle) }?);
+                streams.insert(0, Known { stream, id });
             }
         }
         Ok(streams[0].stream.clone())

@@ -55,7 +55,8 @@ pub struct gpuimg_pipeline {
 #[derive(Clone, Copy, PartialEq)]
 struct Key {
     arch: Arch,
-    input: Spec,
+    /// The width, height, sample, channels and BGR flag of each source, and zeros after the last.
+    shapes: [[u32; 5]; GPUIMG_MAX_PLANES],
     orders: [ChannelOrder; 2],
 }
 
@@ -148,12 +149,19 @@ impl gpuimg_pipeline {
         dst: &[gpuimg_view],
     ) -> Result<Arc<Pipeline>> {
         let orders = [self.input.order(src), self.output.order(dst)];
-        let key = Key { arch: device.info().arch, input: self.input.spec(src)?, orders };
+        if src.len() > GPUIMG_MAX_PLANES {
+            return invalid(format!("a source has at most {GPUIMG_MAX_PLANES} views, and not {}", src.len()));
+        }
+        let shape = |view: &gpuimg_view| {
+            [view.width, view.height, view.sample, view.channels, view.flags & GPUIMG_BGR]
+        };
+        let shapes = std::array::from_fn(|index| src.get(index).map_or([0; 5], shape));
+        let key = Key { arch: device.info().arch, shapes, orders };
         let mut plans = self.plans.lock();
         match plans.iter().position(|(known, _)| *known == key) {
             Some(index) => plans[..=index].rotate_right(1),
             None => {
-                let plan = Arc::new(self.route(key)?.build(device));
+                let plan = Arc::new(self.route(self.input.spec(src)?, orders)?.build(device));
                 plans.truncate(MOST_PLANS - 1);
                 plans.insert(0, (key, plan));
             }
@@ -161,7 +169,7 @@ impl gpuimg_pipeline {
         Ok(plans[0].1.clone())
     }
 
-    fn route(&self, Key { input, orders: [from, to], .. }: Key) -> Result<PipelineBuilder> {
+    fn route(&self, input: Spec, [from, to]: [ChannelOrder; 2]) -> Result<PipelineBuilder> {
         let Frames { yuv: layout, matrix, range, is_planar, .. } = self.output;
         let video = layout.map(|_| Destination::Video(VideoOptions { layout, matrix, range, planar: false }));
         let steps = Step::between_orders(&self.steps, from, to)?;
@@ -245,6 +253,14 @@ pub unsafe extern "C" fn gpuimg_run(
         let (src, dst) = (array(src, src_count, "the source")?, array(dst, dst_count, "the destination")?);
         let stream = stream.get()?;
         let plan = given(pipeline, "the pipeline")?.plan(stream.device(), src, dst)?;
+        // One image each way is common, and spares the lists.
+        if let ([src], [dst]) = (src, dst)
+            && [plan.input(), plan.output()].iter().all(|spec| spec.storage() == Storage::Interleaved)
+        {
+            let mut image = dst.destination(&stream)?;
+            plan.apply_into(&stream, &src.source(&stream)?, &mut image)?;
+            return dst.finish(&stream, &image);
+        }
         let sources = view::sources(&stream, src)?;
         view::writing::<[_; GPUIMG_MAX_PLANES]>(&stream, dst, |images| {
             let dst = PlanesMut::new(*plan.output(), images.iter_mut().map(Image::view_mut))?;

@@ -101,12 +101,12 @@ impl gpuimg_view {
     /// # Safety
     /// As [`source`](Self::source).
     pub(crate) unsafe fn destination(&self, stream: &Stream) -> Result<Image> {
-        let layout = self.layout()?;
-        match self.is_on_host() {
-            true => Ok(Image::with_format(stream, layout.format(), layout.width(), layout.height())?),
+        if !self.is_on_host() {
             // SAFETY: the caller's contract.
-            false => unsafe { self.source(stream) },
+            return unsafe { self.source(stream) };
         }
+        let layout = self.layout()?;
+        Ok(Image::with_format(stream, layout.format(), layout.width(), layout.height())?)
     }
 
     /// Downloads `image`, if this is the host's memory.

@@ -115,6 +115,7 @@ impl Format {
     ///
     /// # Errors
     /// [`Error::Invalid`] unless there are 1 to 4 channels.
+    #[inline]
     pub fn new(sample: Sample, channels: usize) -> Result<Self> {
         match channels {
             1..=4 => Ok(Self { sample, channels: channels as u8 }),

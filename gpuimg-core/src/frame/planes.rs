@@ -166,7 +166,12 @@ impl<'a> PlanesMut<'a> {
 
 impl<'a, P> From<View<'a, P>> for Planes<'a> {
     fn from(view: View<'a, P>) -> Self {
-        Self::trusted((*view.layout()).into(), [view.into_dynamic()])
+        Self {
+            spec: (*view.layout()).into(),
+            views: [view.into_dynamic(); MOST_PLANES],
+            count: 1,
+            folded: false,
+        }
     }
 }
 

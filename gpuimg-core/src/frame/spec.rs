@@ -159,7 +159,9 @@ impl Spec {
             layout.expect("a plane is no larger than its frame")
         };
         let planes: SmallVec<[Layout; MOST_PLANES]> = match self.storage {
-            Storage::Interleaved | Storage::WithSources(_) => [self.layout].into_iter().collect(),
+            Storage::Interleaved | Storage::WithSources(_) => {
+                SmallVec::from_buf_and_len([self.layout; MOST_PLANES], 1)
+            }
             Storage::Planar => {
                 (0..self.format().channels()).map(|_| plane(self.format().sample(), 1, (1, 1))).collect()
             }

@@ -58,6 +58,7 @@ impl Layout {
     ///
     /// # Errors
     /// [`Error::Invalid`] unless each side is from 1 to [`Layout::MAX_SIDE`].
+    #[inline]
     pub fn tight(format: Format, width: usize, height: usize) -> Result<Self> {
         if ![width, height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
             return Err(Error::Invalid(format!(
@@ -72,6 +73,7 @@ impl Layout {
     ///
     /// # Errors
     /// [`Error::Invalid`] unless the pitch is whole samples, from a row's length to [`Layout::MAX_PITCH`].
+    #[inline]
     pub fn with_pitch(self, pitch: usize) -> Result<Self> {
         let (row_bytes, sample_bytes) = (self.row_bytes(), self.format.sample().bytes());
         if !(row_bytes..=Self::MAX_PITCH).contains(&pitch) || !pitch.is_multiple_of(sample_bytes) {

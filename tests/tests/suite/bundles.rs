@@ -68,6 +68,11 @@ const FAMILIES: &[(&str, &str)] = &[
     ("median:101", "u16x1"),
     ("gray", "f16x4"),
     ("convert:f32", "u8x3"),
+    ("scale:2,offset=1", "i16x1"),
+    ("swizzle:bgr1", "u8x3"),
+    ("bgr", "u8x4"),
+    ("premultiply", "u8x4"),
+    ("unpremultiply", "f16x2"),
     ("color:pq", "u8x3"),
     ("color:hlg", "f16x2"),
     ("percentile:25,size=3", "u8x1"),
@@ -107,7 +112,19 @@ fn every_family_compiles(arch: Arch) -> Result<()> {
         );
     }
     let nvrtc = needs::nvrtc()?;
-    for (arch, source) in sources(arch, FAMILIES)? {
+    // These two have the fallbacks and the newest instructions. The others take turns, to save time.
+    let has_all = [Arch::OLDEST, Arch::HOPPER].contains(&arch);
+    let others = Vec::from_iter(
+        Arch::FAMILIES.into_iter().filter(|other| ![Arch::OLDEST, Arch::HOPPER].contains(other)),
+    );
+    let is_due = |index: &usize| has_all || others[index % others.len()] == arch;
+    let steps = Vec::from_iter((0..FAMILIES.len()).filter(is_due).map(|index| FAMILIES[index]));
+    let mut compiled = Vec::new();
+    for (arch, source) in sources(arch, &steps)? {
+        if compiled.contains(&source) {
+            continue;
+        }
+        compiled.push(source.clone());
         let (cubin, resources) = match nvrtc.cubin(arch, &source) {
             Err(error @ Error::Unsupported(_)) => return Err(Need::Nvrtc.missing(error)),
             compiled => compiled?,

@@ -18,6 +18,15 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
+impl Setup {
+    fn run(&self, commands: impl FnOnce(&gl::Gl)) -> gpuimg_gl::Result<()> {
+        self.context.enter(|gl| {
+            commands(gl);
+            Ok(())
+        })
+    }
+}
+
 /// A name that has been bound, with OpenGL's default parameters and no storage.
 fn new_name(setup: &Setup) -> Result<u32> {
     let mut name = 0;
@@ -63,8 +72,8 @@ fn loading_allocates_and_registers_only_when_needed() -> Result<()> {
 
 fn storage_that_is_replaced_unseen_is_still_written() -> Result<()> {
     let (setup, source) = (Setup::new(Target::Named)?, noise(u8::FORMAT, 640, 480));
-    // SAFETY: the context is current, and the vector has the texels.
     let specify = |name| {
+        // SAFETY: the context is current, and the vector has the texels.
         setup.context.enter(|gl| unsafe {
             gl.BindTexture(gl::TEXTURE_2D, name);
             let zeros = vec![0u8; 640 * 480];
@@ -83,7 +92,7 @@ fn storage_that_is_replaced_unseen_is_still_written() -> Result<()> {
         })
     };
     // SAFETY: the context is current, and the pointer is to one name.
-    let delete = |name| setup.context.enter(|gl| unsafe { Ok(gl.DeleteTextures(1, &name)) });
+    let delete = |name| setup.run(|gl| unsafe { gl.DeleteTextures(1, &name) });
     let ensure_loads = |name, after: &str| {
         load(&setup, name, &source, Mapping::RGB).context(after.to_owned())?;
         ensure_same(&texels(&named(&setup, name)?)?, &source).context(after.to_owned())
@@ -101,7 +110,7 @@ fn storage_that_is_replaced_unseen_is_still_written() -> Result<()> {
     named(&setup, name)?.allocate(InternalFormat::R8, 640, 480)?;
     ensure_loads(name, "after growing and shrinking")?;
     // SAFETY: the context is current.
-    setup.context.enter(|gl| unsafe { Ok(gl.GenerateMipmap(gl::TEXTURE_2D)) })?;
+    setup.run(|gl| unsafe { gl.GenerateMipmap(gl::TEXTURE_2D) })?;
     named(&setup, name)?.upload(&vec![0u8; 640 * 480])?;
     ensure_loads(name, "after glGenerateMipmap")?;
     delete(name)?;
@@ -135,7 +144,7 @@ fn immutable_storage_is_converted_to_or_refused() -> Result<()> {
     let setup = Setup::new(Target::Named)?;
     let name = new_name(&setup)?;
     // SAFETY: the context is current, and has immutable storage wherever the suite runs.
-    setup.context.enter(|gl| unsafe { Ok(gl.TexStorage2D(gl::TEXTURE_2D, 2, gl::RGBA8, 2, 1)) })?;
+    setup.run(|gl| unsafe { gl.TexStorage2D(gl::TEXTURE_2D, 2, gl::RGBA8, 2, 1) })?;
     load(&setup, name, &raster("f32x4", "1 0 0.2 1 0 0 0 0"), Mapping::RGB)?;
     ensure_refused(
         load(&setup, name, &raster("u8x1", "1 2 3"), Mapping::RGB),
