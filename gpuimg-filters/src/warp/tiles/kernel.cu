@@ -53,7 +53,7 @@ warp(Plane src, Plane dst, Border border, Mapping mapping, Stage stage, int warp
     }
 
     const u32 texels = first_texel();
-    footprint.left &= -RUN_PIXELS;
+    footprint.left = stage.start_of_run(footprint.left);
     stage.fill(texels, footprint, src, border, stages);
     Mapping::Track tracks[LANE_COLUMNS];
     mapping.find_tracks(tracks, x + threadIdx.x, top, warp_rows, footprint.left, footprint.top);

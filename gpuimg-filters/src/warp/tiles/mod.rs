@@ -87,7 +87,7 @@ unsafe impl Filter for TileWarp {
             (dst.width().div_ceil(self.room.tile_width), dst.height().div_ceil(self.room.tile_height));
         let ahead =
             tiles_ahead(stream.device().info().arch, self.room.source_pixels() * src.format().bytes() as f64);
-        let stage = self.room.stage(kernel.tuning.run_pixels, ahead / columns as f64);
+        let stage = self.room.stage(src, kernel.tuning.run_pixels, ahead / columns as f64);
         let shape =
             LaunchShape::tiles(columns, rows, [32, WARPS as u32]).with_shared_bytes(self.room.bytes());
         let warp_rows = (self.room.tile_height / WARPS) as u32;

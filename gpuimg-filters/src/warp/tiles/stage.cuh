@@ -49,12 +49,17 @@ struct Stage {
     u32 pitch;          // whole words and whole texels
     // How the block's threads cover a footprint: runs across, 2^16 over that, and the rows of one round.
     u32 runs, inverse_runs, round_rows;
+    // Runs start this far before a multiple of their length, which aligns them where the source's pitch lets it.
+    int lead;
+    u32 moves_vectors;  // whether the runs, here and in the source, are then aligned to 16 bytes
     // A tile prefetches for the one this many rows below it, whose footprint lies about this far from its own.
     int ahead_rows, ahead_x, ahead_y;
 
     GPUIMG_FN bool holds(const Footprint& footprint) const {
         return footprint.is_bounded & (u32(footprint.right) - footprint.left < columns) & (u32(footprint.bottom) - footprint.top < rows);
     }
+
+    GPUIMG_FN int start_of_run(int x) const { return ((x + lead) & -RUN_PIXELS) - lead; }
 
     // The block copies a footprint that starts on a run. Each thread then calls wait_for_copies.
     GPUIMG_FN void fill(u32 texels, const Footprint& footprint, const Plane& src, const Border& border, const FusedParameters& stages) const {
@@ -64,7 +69,7 @@ struct Stage {
         u32 to = texels + row * pitch + run * TapRun::BYTES;
 
         constexpr bool IS_COPY = Before::IS_EMPTY && Tap::CHANNELS != 3;
-        if (IS_COPY && (u32(u64(src.data)) | src.pitch | pitch) % 16 == 0 && (x | top) >= 0 && x + RUN_PIXELS <= src.width && bottom < src.height) {
+        if (IS_COPY && moves_vectors && (x | top) >= 0 && x + RUN_PIXELS <= src.width && bottom < src.height) {
             u8* const column = src.column(x * StoredRun::PIXEL_BYTES);
             GPUIMG_NO_UNROLL for (int y = top; y <= bottom;) GPUIMG_FOR(i, COPIES_AT_ONCE) {
                 if (y <= bottom) copy_async(texel_at(to), src.below(column, y));

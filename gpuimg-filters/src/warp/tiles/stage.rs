@@ -1,7 +1,7 @@
 //! The stage: the shared memory that holds a tile's footprint in the source.
 
 use bytemuck::{Pod, Zeroable};
-use gpuimg_core::Spec;
+use gpuimg_core::{Spec, View};
 
 use super::banks::best_pitch;
 use super::tuning::{MOST_STAGE_BYTES, Tile, USUAL_STAGE_BYTES, VECTOR_BYTES, WARPS, texel_bytes};
@@ -29,6 +29,8 @@ pub(super) struct Stage {
     runs: u32,
     inverse_runs: u32,
     round_rows: u32,
+    lead: u32,
+    moves_vectors: u32,
     ahead: [i32; 3],
 }
 
@@ -103,10 +105,13 @@ impl Room {
         (a * d - b * c).abs() * (self.tile_width * self.tile_height) as f64
     }
 
-    /// The kernel's argument, where each thread loads `run_pixels` and prefetches `ahead` rows of tiles below.
-    pub fn stage(&self, run_pixels: usize, ahead: f64) -> Stage {
+    /// The kernel's argument, where each thread loads `run_pixels` of `src` and prefetches `ahead` rows of tiles below.
+    pub fn stage(&self, src: View<'_>, run_pixels: usize, ahead: f64) -> Stage {
         let runs = (self.columns + run_pixels - 1).div_ceil(run_pixels).max(1) as u32;
         let (ahead_rows, [right, down]) = (ahead * self.tile_height as f64, self.slopes[1]);
+        let pixel_bytes = src.format().bytes();
+        let run_start = |lead: usize| (src.address() as usize).wrapping_sub(lead * pixel_bytes);
+        let lead = (0..run_pixels).max_by_key(|&lead| run_start(lead).trailing_zeros()).unwrap_or(0);
         Stage {
             columns: self.columns as u32,
             rows: self.rows as u32,
@@ -114,6 +119,10 @@ impl Room {
             runs,
             inverse_runs: (1u32 << 16).div_ceil(runs),
             round_rows: THREADS as u32 / runs,
+            lead: lead as u32,
+            moves_vectors: (run_start(lead) | src.layout().pitch() | self.pitch)
+                .is_multiple_of(VECTOR_BYTES)
+                .into(),
             ahead: [1.0, right, down]
                 .map(|slope| (slope * ahead_rows).clamp(-FARTHEST_AHEAD, FARTHEST_AHEAD) as i32),
         }

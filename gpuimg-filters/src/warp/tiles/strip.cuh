@@ -20,9 +20,11 @@ template <class P, int WIDTH, int ROWS> struct alignas(16) Strip {
         __syncwarp();
         if (dst.rows_aligned<16>() && bytes % 16 == 0) {
             copy<Vector<4>>(dst, corner, bytes, rows);
-        } else if constexpr (PIXEL_BYTES <= 2) {
-            // These lines are too short to repay the search for their aligned words.
+        } else if constexpr (PIXEL_BYTES <= 2 || sizeof(typename P::Sample) == 4) {
+            // These lines are too short to repay the search for their aligned words, or need none.
             copy<Bits<typename P::Sample>>(dst, corner, bytes, rows);
+        } else if (PIXEL_BYTES % 4 == 0 && dst.rows_aligned<4>()) {
+            copy<u32>(dst, corner, bytes, rows);
         } else {
             GPUIMG_NO_UNROLL for (int row = 0; row < min(rows, u32(ROWS)); row++) copy_to_unaligned<LINE_BYTES>(dst.below(corner, row), (const u32*)lines[row], bytes);
         }
