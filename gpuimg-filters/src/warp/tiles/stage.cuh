@@ -6,6 +6,7 @@
 
 namespace gpuimg {
 
+// Enough for the footprint of a warp that does not shrink.
 constexpr int COPIES_AT_ONCE = Texel<Before::Output>::BYTES == 1 ? 3 : 5;
 
 using Stored = Before::Input;
@@ -69,11 +70,21 @@ struct Stage {
         u32 to = texels + row * pitch + run * TapRun::BYTES;
 
         constexpr bool IS_COPY = Before::IS_EMPTY && Tap::CHANNELS != 3;
-        if (IS_COPY && moves_vectors && (x | top) >= 0 && x + RUN_PIXELS <= src.width && bottom < src.height) {
-            u8* const column = src.column(x * StoredRun::PIXEL_BYTES);
+        const bool is_copy = IS_COPY && moves_vectors && x >= 0 && x + RUN_PIXELS <= src.width;
+        u8* const column = src.column(u32(x) * StoredRun::PIXEL_BYTES);
+        if (is_copy && top >= 0 && bottom < src.height) {
             GPUIMG_NO_UNROLL for (int y = top; y <= bottom;) GPUIMG_FOR(i, COPIES_AT_ONCE) {
                 if (y <= bottom) copy_async(texel_at(to), src.below(column, y));
                 y += step, to += step * pitch;
+            }
+            return;
+        }
+        // The last tiles to start often cross the bottom edge, and the kernel ends only when they do.
+        if (is_copy) {
+            GPUIMG_NO_UNROLL for (int y = top; y <= bottom; y += step, to += step * pitch) {
+                const int from = border.map(y, src.height);
+                if (from < 0) TapRun::repeat(border.constant).store(texel_at(to));
+                else copy_async(texel_at(to), src.below(column, from));
             }
             return;
         }

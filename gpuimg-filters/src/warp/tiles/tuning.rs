@@ -65,7 +65,7 @@ impl Tuning {
 /// that will take its place, unless the L2 cache would not keep so much.
 pub(super) fn tiles_ahead(arch: Arch, tile_bytes: f64) -> f64 {
     let (resident, cached_bytes): (f64, f64) =
-        if arch >= Arch::HOPPER { (900.0, 4.6e6) } else { (300.0, 3e5) };
+        if arch >= Arch::HOPPER { (1050.0, 4.6e6) } else { (300.0, 3e5) };
     resident.min(cached_bytes / tile_bytes)
 }
 
