@@ -72,13 +72,11 @@ impl Room {
                 footprints.iter().filter(|&&[columns, rows]| columns > room.columns || rows > room.rows);
             let suits = 4 * left_out.count() <= footprints.len() && room.bytes() <= USUAL_STAGE_BYTES;
             if suits || room.tile_height == WARPS * tile.strip_rows.max(4) {
-                return if room.rows == 0 {
-                    Self { tile_height: UNSTAGED_HEIGHT, ..room }
-                } else {
-                    Self {
-                        pitch: best_pitch(room.pitch..=MOST_STAGE_BYTES / room.rows, slopes[0], taps, texel),
-                        ..room
+                return match MOST_STAGE_BYTES.checked_div(room.rows) {
+                    Some(most) => {
+                        Self { pitch: best_pitch(room.pitch..=most, slopes[0], taps, texel), ..room }
                     }
+                    None => Self { tile_height: UNSTAGED_HEIGHT, ..room },
                 };
             }
             empty.tile_height /= 2;
