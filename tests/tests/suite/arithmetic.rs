@@ -12,6 +12,8 @@ use crate::support::{
     needs, noise, npy, ragged_width, raster, run_embedded, run_embedded_with, stall, trial, trials, uniform,
 };
 
+type Definition<'a> = &'a dyn Fn(f64, f64) -> f64;
+
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
         tables_give_their_entries,
@@ -47,7 +49,7 @@ fn step(text: &str) -> Step {
 fn equals_the_definition(format: Format) -> Result<()> {
     let (stream, white) = (Target::Named.stream()?, format.sample().full_scale());
     let rounding = 2e-6 * white;
-    let definitions: [(&str, f64, &dyn Fn(f64, f64) -> f64); 7] = [
+    let definitions: [(&str, f64, Definition<'_>); 7] = [
         ("add", 0.0, &|a, b| a + b),
         ("subtract", 0.0, &|a, b| a - b),
         ("absdiff", 0.0, &|a, b| (a - b).abs()),

@@ -12,6 +12,9 @@ use crate::support::{
     run_embedded, trial, trials, with_constant,
 };
 
+/// From a pixel of the result to the source's.
+type Origin<'a> = &'a dyn Fn(isize, isize) -> (isize, isize);
+
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials![an_image_may_be_higher_than_a_grid, an_image_may_pass_four_gibibytes];
     for (target, name) in [(Target::Named, "u8x1"), (Target::Named, "f16x3"), (Target::Checking, "u8x3")] {
@@ -39,7 +42,7 @@ fn pixels_are_copied(target: Target, format: Format) -> Result<()> {
             rng,
         );
         let border = with_constant(border, || finite_value(format.sample(), rng));
-        let ensure_from = |found: Raster, (width, height), from: &dyn Fn(isize, isize) -> (isize, isize)| {
+        let ensure_from = |found: Raster, (width, height), from: Origin<'_>| {
             let expected = Raster::from_fn(format, width, height, |x, y, c| {
                 let (x, y) = from(x as isize, y as isize);
                 reference::padded(&source, border, x, y, c)
@@ -59,7 +62,7 @@ fn pixels_are_copied(target: Target, format: Format) -> Result<()> {
 
         let (right, bottom) = (width as isize - 1, height as isize - 1);
         let (same, turned) = ((width, height), (height, width));
-        let moves: [(_, _, &dyn Fn(isize, isize) -> (isize, isize)); 7] = [
+        let moves: [(_, _, Origin<'_>); 7] = [
             ("flip:x", same, &|x, y| (right - x, y)),
             ("flip:y", same, &|x, y| (x, bottom - y)),
             ("flip:xy", same, &|x, y| (right - x, bottom - y)),
