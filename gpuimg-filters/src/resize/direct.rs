@@ -28,7 +28,8 @@ impl Direct {
     /// For pixels of `bytes` as they are summed, by windows of up to `most_taps` if there is a limit.
     pub fn new(bytes: usize, most_taps: Option<usize>) -> Self {
         let (thread_rows, resident_blocks) = match bytes {
-            1 => (8, 8),
+            // With fewer registers, the last loads would wait for the first.
+            1 => (8, 7),
             ..=4 => (4, 8),
             _ => (2, 5),
         };

@@ -46,9 +46,13 @@ template <class P, int TAPS, int PIXELS> struct Entries {
         GPUIMG_FOR(row, TAPS) {
             P pixels[PIXELS];
             GPUIMG_FOR(x, PIXELS) pixels[x] = Stages::apply(pixel_of(runs[row], x), parameters);
-            if constexpr (!IN_BYTES) GPUIMG_FOR(x, PIXELS) GPUIMG_FOR(c, CHANNELS) stacks[row][x].words[0][c] = __float_as_uint(pixels[x][c]);
-            else if constexpr (Stages::IS_EMPTY) stack_bytes(stacks[row / ROWS], row % ROWS, runs[row]);
-            else stack_bytes(stacks[row / ROWS], row % ROWS, run_of_pixels(pixels));
+            if constexpr (!IN_BYTES) {
+                GPUIMG_FOR(x, PIXELS) GPUIMG_FOR(c, CHANNELS) stacks[row][x].words[0][c] = __float_as_uint(pixels[x][c]);
+            } else if constexpr (Stages::IS_EMPTY) {
+                stack_bytes(stacks[row / ROWS], row % ROWS, runs[row]);
+            } else {
+                stack_bytes(stacks[row / ROWS], row % ROWS, run_of_pixels(pixels));
+            }
             if (row % ROWS == ROWS - 1 && is_needed) GPUIMG_FOR(x, PIXELS) lines[row / ROWS][slot(threadIdx.x * PIXELS + x)] = stacks[row / ROWS][x];
         }
     }
