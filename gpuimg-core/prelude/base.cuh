@@ -63,6 +63,17 @@ GPUIMG_FN u32 multiply_add(u32 a, u32 b, u32 c) {
 #endif
 }
 
+// `sum` plus the products of the four pairs of unsigned bytes. NVRTC 12.0 cannot link __dp4a.
+GPUIMG_FN u32 dot_bytes(u32 a, u32 b, u32 sum) {
+#ifdef GPUIMG_HOST
+    return __dp4a(a, b, sum);
+#else
+    u32 result;
+    asm("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(sum));
+    return result;
+#endif
+}
+
 // A hint to bring the 128 bytes around `at` into the L2 cache.
 GPUIMG_FN void prefetch(const void* at) {
 #ifndef GPUIMG_HOST

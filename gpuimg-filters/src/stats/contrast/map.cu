@@ -51,7 +51,7 @@ struct BankedTable {
     GPUIMG_FN Pixels look_up(const Pixels& run) const {
         return run_of_bits<Pixels>([&](int i) {
             const u32 word = run.words[i / 4], within_rows = (word & 0x03030303) + threadIdx.x * 0x04040404;
-            return u32(((const u8*)copies)[__dp4a(word & 0xfcfcfcfc, 32u << 8 * (i % 4), __byte_perm(within_rows, 0, 0x4440 + i % 4))]);
+            return u32(((const u8*)copies)[dot_bytes(word & 0xfcfcfcfc, 32u << 8 * (i % 4), __byte_perm(within_rows, 0, 0x4440 + i % 4))]);
         });
     }
 };

@@ -60,7 +60,7 @@ histogram(Plane src, Pieces pieces, Bins bins, const float* edges, u64* workspac
             const u32 start = mine + i % CHANNEL_COUNT * per_window * bin_bytes;
             const auto count_at = [&](u32 offset) { atomicAdd((u32*)((u8*)shared + offset), 1u); };
             if constexpr (RULE == Binning::BYTE && !is_same<Pixels, LonePixel>) {
-                count_at(__dp4a(pixels.words[i / 4], bin_bytes << 8 * (i % 4), start));
+                count_at(dot_bytes(pixels.words[i / 4], bin_bytes << 8 * (i % 4), start));
             } else {
                 const u32 bin = RULE == Binning::BYTE ? bits_of(pixels, i) : bins.of(bits_of(pixels, i), edges) - first;
                 if (bin < held) count_at(start + bin * bin_bytes);

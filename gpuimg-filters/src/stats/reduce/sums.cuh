@@ -81,8 +81,8 @@ template <bool HAS_SQUARES> struct IntegerSums {
                 GPUIMG_FOR(i, Pixels::WORDS) {
                     u32 ones = 0;
                     GPUIMG_FOR(byte, 4) ones |= u32((4 * i + byte) % CHANNEL_COUNT == c) << 8 * byte;
-                    sum = __dp4a(pixels.words[i], ones, sum);
-                    square = __dp4a(pixels.words[i], pixels.words[i] & ones * 0xff, square);
+                    sum = dot_bytes(pixels.words[i], ones, sum);
+                    square = dot_bytes(pixels.words[i], pixels.words[i] & ones * 0xff, square);
                 }
                 squares[c] += square;
             } else {
