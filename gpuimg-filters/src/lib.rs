@@ -20,6 +20,7 @@ mod kernel_step;
 mod linear;
 mod median;
 mod resize;
+mod runs;
 mod sliding;
 mod stats;
 mod stencil;

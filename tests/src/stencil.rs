@@ -121,7 +121,7 @@ fn gradients(image: &Raster, norm: Norm, border: Border) -> Vec<[f64; 3]> {
                 let dy = c[x] + 2.0 * c[x + 1] + c[x + 2] - a[x] - 2.0 * a[x + 1] - a[x + 2];
                 let magnitude =
                     if norm == Norm::L1 { dx.abs() + dy.abs() } else { (dx * dx + dy * dy).sqrt() };
-                if channel == 0 || magnitude > best[2] {
+                if channel == 0 || magnitude > best[2] || magnitude.is_nan() {
                     *best = [dx, dy, magnitude];
                 }
             }

@@ -10,6 +10,7 @@ use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
 use gpuimg_core::{Error, Result};
 
 pub use self::lut::Lut;
+use crate::color::make_opaque;
 
 /// `a + b`, where `b` is the next [further source](gpuimg_core::Storage::WithSources), of the same format and size:
 /// `Add.apply(&stream, (&a, &b))`. Integers saturate, and alpha is a channel like any other.
@@ -22,23 +23,25 @@ impl Operation for Add {
     }
 }
 
-/// `a - b`, as for [`Add`].
+/// `a - b`, as for [`Add`]. A declared alpha channel becomes opaque.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtract;
 
 impl Operation for Subtract {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        Blend([1.0, -1.0, NO_OFFSET]).add_to(pipeline)
+        Blend([1.0, -1.0, NO_OFFSET]).add_to(pipeline)?;
+        make_opaque(pipeline)
     }
 }
 
-/// `|a - b|`, as for [`Add`].
+/// `|a - b|`, as for [`Subtract`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AbsDiff;
 
 impl Operation for AbsDiff {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        push_binary(pipeline, "gpuimg::AbsoluteDifference", &[])
+        push_binary(pipeline, "gpuimg::AbsoluteDifference", &[])?;
+        make_opaque(pipeline)
     }
 }
 

@@ -4,7 +4,7 @@ use gpuimg_core::kernel::Source;
 use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
 use gpuimg_core::{Alpha, Border, Error, Result, Sample, Spec};
 
-use super::ScaleOffset;
+use super::{ScaleOffset, Swizzle};
 
 /// Multiplies the colours by alpha, the last of two or four channels. Values are taken as they are, whatever
 /// their transfer function.
@@ -81,4 +81,15 @@ pub(crate) fn weighted_by_alpha(
     average(pipeline, border)?;
     Unpremultiply.add_to(pipeline)?;
     cast(input.format().sample()).add_to(pipeline)
+}
+
+/// Sets a declared alpha channel to full scale. A difference or a derivative of opaque alpha is 0, which would hide
+/// the result.
+pub(crate) fn make_opaque(pipeline: &mut PipelineBuilder) -> Result<()> {
+    let input = pipeline.pixels()?;
+    if input.alpha() == Alpha::None {
+        return Ok(());
+    }
+    Swizzle::new(if input.format().channels() == 2 { "r1" } else { "rgb1" })?.add_to(pipeline)?;
+    pipeline.push_relabel(input)
 }

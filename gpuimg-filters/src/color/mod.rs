@@ -7,8 +7,8 @@ mod samples;
 mod space;
 mod yuv;
 
-pub(crate) use self::alpha::weighted_by_alpha;
 pub use self::alpha::{Premultiply, StraightAlpha, Unpremultiply};
+pub(crate) use self::alpha::{make_opaque, weighted_by_alpha};
 pub(crate) use self::channels::GRAY_STEP;
 pub use self::channels::{ChannelOrder, Gray, Merge, Split, Swizzle};
 pub(crate) use self::samples::CONVERT_STEP;

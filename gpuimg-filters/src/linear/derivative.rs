@@ -17,7 +17,7 @@ pub enum Axis {
 /// A smoothed derivative of each channel, as `cv2.Sobel` and `cv2.Scharr` give it.
 ///
 /// The result of `u8` is `i16`, which saturates, and that of other types is `f32`. The border is
-/// [`Border::Reflect101`] unless set.
+/// [`Border::Reflect101`] unless set. A declared alpha channel becomes opaque.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Derivative(SeparableFilter);
 

@@ -36,7 +36,8 @@ impl Gaussian {
     /// A blur of `sigma` pixels.
     ///
     /// # Errors
-    /// [`Error::Invalid`] unless it is above 0 and at most [`Gaussian::MAX_SIGMA`].
+    /// [`Error::Invalid`] unless it is finite and above 0. Past [`Gaussian::MAX_SIGMA`], the blur is refused
+    /// when it is used, unless it has a [size](Gaussian::size).
     pub fn new(sigma: f64) -> Result<Self> {
         Self::per_axis(sigma, sigma)
     }
@@ -47,11 +48,10 @@ impl Gaussian {
     /// As [`Gaussian::new`].
     pub fn per_axis(sigma_x: f64, sigma_y: f64) -> Result<Self> {
         let sigmas = [sigma_x, sigma_y];
-        match sigmas.iter().find(|&&sigma| !(sigma > 0.0 && sigma <= Self::MAX_SIGMA)) {
-            Some(sigma) => Err(Error::Invalid(format!(
-                "sigma cannot be {sigma:?}: give a number above 0 and at most {}",
-                Self::MAX_SIGMA
-            ))),
+        match sigmas.iter().find(|&&sigma| !(sigma > 0.0 && sigma.is_finite())) {
+            Some(sigma) => {
+                Err(Error::Invalid(format!("sigma cannot be {sigma:?}: give a finite number above 0")))
+            }
             None => Ok(Self { sigmas: Some(sigmas), size: None, border: Border::Reflect101 }),
         }
     }
@@ -87,6 +87,13 @@ impl Gaussian {
     }
 
     fn push(&self, pipeline: &mut PipelineBuilder, finish: Finish) -> Result<()> {
+        let too_wide = self.sigmas.into_iter().flatten().find(|&sigma| sigma > Self::MAX_SIGMA);
+        if let (Some(sigma), None) = (too_wide, self.size) {
+            return Err(Error::Invalid(format!(
+                "sigma cannot be {sigma:?} without a size: give at most {}, or set a size",
+                Self::MAX_SIGMA
+            )));
+        }
         let sample = pipeline.pixels()?.format().sample();
         let [across, down] = [0, 1].map(|axis| {
             let side = self.size.map(|size| [size.width, size.height][axis]);
@@ -156,7 +163,7 @@ impl UnsharpMask {
     }
 
     /// The same mask, which leaves alone a sample that is nearer than `threshold` to its blur, in the image's
-    /// own units.
+    /// own units. Under straight alpha, a pixel whose alpha is sharpened has its colours sharpened too.
     ///
     /// # Errors
     /// [`Error::Invalid`] unless it is finite and not negative.
@@ -174,12 +181,13 @@ impl Operation for UnsharpMask {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         let input = pipeline.pixels()?;
         let mut thresholds = [self.threshold; 4];
-        if input.alpha() == Alpha::Straight {
+        let alpha_leads = input.alpha() == Alpha::Straight && self.threshold > 0.0;
+        if alpha_leads {
             // The filter sees colours times alpha, with both in the image's own units.
             let (format, colors) = (input.format(), input.format().channels() - 1);
             thresholds[..colors].fill(self.threshold * format.sample().full_scale() as f32);
         }
-        self.blur.push(pipeline, Finish::Sharpen { amount: self.amount, thresholds })
+        self.blur.push(pipeline, Finish::Sharpen { amount: self.amount, thresholds, alpha_leads })
     }
 
     fn treats_channels_apart(&self) -> bool {

@@ -6,10 +6,7 @@ use gpuimg_core::pipeline::{Operation, PipelineBuilder};
 use gpuimg_core::{Border, Error, Result, Sample};
 
 use super::engine::{Correlation, Finish};
-use crate::color::weighted_by_alpha;
-
-/// How far from 1 the weights of an average may sum.
-pub(crate) const AVERAGE_TOLERANCE: f64 = 1e-3;
+use super::{SumOptions, total_weight};
 
 /// Correlates each channel with one list of taps along x and another along y, as `cv2.sepFilter2D` does.
 ///
@@ -17,14 +14,12 @@ pub(crate) const AVERAGE_TOLERANCE: f64 = 1e-3;
 /// integer results round and saturate. The border is [`Border::Reflect101`] unless set.
 ///
 /// Under straight alpha, a filter whose weights sum to 1 weights colours by alpha, unless it has a delta or
-/// changes the sample type.
+/// changes the sample type. Any other filter makes a declared alpha channel opaque.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SeparableFilter {
     across: Arc<[f32]>,
     down: Arc<[f32]>,
-    delta: f32,
-    sample: Option<Sample>,
-    border: Border,
+    pub(super) options: SumOptions,
 }
 
 impl SeparableFilter {
@@ -52,59 +47,40 @@ impl SeparableFilter {
                 Self::MAX_WEIGHT
             )));
         }
-        Ok(Self {
-            across: across.into(),
-            down: down.into(),
-            delta: 0.0,
-            sample: None,
-            border: Border::Reflect101,
-        })
+        Ok(Self { across: across.into(), down: down.into(), options: SumOptions::DEFAULT })
     }
 
     /// The same filter, with `delta` added to each sum before it is rounded.
     ///
     /// # Errors
     /// [`Error::Invalid`] unless it is finite.
-    pub fn delta(self, delta: f32) -> Result<Self> {
-        if !delta.is_finite() {
-            return Err(Error::Invalid(format!("delta cannot be {delta}: give a finite number")));
-        }
-        Ok(Self { delta, ..self })
+    pub fn delta(mut self, delta: f32) -> Result<Self> {
+        self.options.set_delta(delta).map(|()| self)
     }
 
     /// The same filter, with results of another sample type. They stay in the input's units.
     #[must_use]
     pub fn to(self, sample: Sample) -> Self {
-        Self { sample: Some(sample), ..self }
+        Self { options: SumOptions { sample: Some(sample), ..self.options }, ..self }
     }
 
     /// The same filter with another border.
     #[must_use]
     pub fn border(self, border: Border) -> Self {
-        Self { border, ..self }
-    }
-
-    fn is_average_of(&self, input: Sample) -> bool {
-        let sum = |taps: &[f32]| taps.iter().copied().map(f64::from).sum::<f64>();
-        let is_normalised = (sum(&self.across) * sum(&self.down) - 1.0).abs() <= AVERAGE_TOLERANCE;
-        is_normalised && self.delta == 0.0 && self.sample.unwrap_or(input) == input
+        Self { options: SumOptions { border, ..self.options }, ..self }
     }
 }
 
 impl Operation for SeparableFilter {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         let correlation = Correlation { across: &self.across, down: &self.down };
-        let finish = |sample| Finish::Round { sample, delta: self.delta };
-        if self.is_average_of(pipeline.pixels()?.format().sample()) {
-            weighted_by_alpha(pipeline, self.border, |pipeline, border| {
-                correlation.push(pipeline, border, finish(None))
-            })
-        } else {
-            correlation.push(pipeline, self.border, finish(self.sample))
-        }
+        let total = total_weight(&self.across) * total_weight(&self.down);
+        self.options.push(pipeline, total, |pipeline, SumOptions { delta, sample, border }| {
+            correlation.push(pipeline, border, Finish::Round { sample, delta })
+        })
     }
 
     fn treats_channels_apart(&self) -> bool {
-        self.sample.is_none()
+        self.options.sample.is_none()
     }
 }

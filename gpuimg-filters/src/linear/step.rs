@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use gpuimg_core::{Border, Error, Result};
 
-use super::{Axis, Derivative, Gaussian, SeparableFilter, UnsharpMask};
+use super::{Axis, Derivative, Gaussian, SeparableFilter, SumOptions, UnsharpMask, scaled_taps};
 use crate::Window;
-use crate::step::{Arguments, StepHelp, StepKind, number};
+use crate::step::{Arguments, StepHelp, StepKind, number, number_rows};
 
 pub(crate) const GAUSSIAN: StepKind = StepKind {
     help: StepHelp {
@@ -72,15 +72,17 @@ pub(crate) const SEPARABLE: StepKind = StepKind {
         example: "separable:1/2/1//1/4/6/4/1,scale=0.015625",
     },
     parse: |arguments| {
-        let text = arguments.value("its taps")?;
-        let (across, down) = text.split_once("//").unwrap_or((text, text));
-        let scale = arguments.option("scale").map_or(Ok(1.0), number)?;
-        let filter = SeparableFilter::new(&taps(across, scale)?, &taps(down, 1.0)?)?;
-        let mut filter = filter.delta(arguments.option("delta").map_or(Ok(0.0), number)?)?;
-        if let Some(sample) = arguments.option("to") {
-            filter = filter.to(sample.parse()?);
-        }
-        Ok(Arc::new(filter.border(arguments.border(Border::Reflect101)?)))
+        let axes = number_rows(arguments.value("its taps")?)?;
+        let (scale, options) = SumOptions::parse(arguments)?;
+        let ([across @ down] | [across, down]) = &axes[..] else {
+            return Err(Error::Invalid(format!(
+                "there cannot be {} lists of taps: give one for both axes, or two with // between them",
+                axes.len()
+            )));
+        };
+        let mut filter = SeparableFilter::new(&scaled_taps(across, scale), &scaled_taps(down, 1.0))?;
+        filter.options = options;
+        Ok(Arc::new(filter))
     },
 };
 
@@ -94,8 +96,4 @@ fn gaussian(arguments: &mut Arguments<'_>) -> Result<Gaussian> {
         None => Gaussian::per_axis(sigmas[0], sigmas[1]),
     };
     Ok(blur?.border(arguments.border(Border::Reflect101)?))
-}
-
-fn taps(text: &str, scale: f64) -> Result<Vec<f32>> {
-    text.split('/').map(|tap| Ok((number::<f64>(tap.trim())? * scale) as f32)).collect()
 }

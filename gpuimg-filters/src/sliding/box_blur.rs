@@ -42,7 +42,8 @@ impl BoxBlur {
 impl Operation for BoxBlur {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         weighted_by_alpha(pipeline, self.border, |pipeline, border| {
-            pipeline.push_filter(Arc::new(Sliding::new(Fold::Sum, [self.window].into(), border)))
+            let sliding = Sliding::new(Fold::Sum, [self.window].into(), border, pipeline.pixels()?);
+            pipeline.push_filter(Arc::new(sliding))
         })
     }
 

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use gpuimg_core::pipeline::{Filter, Operation, PipelineBuilder};
-use gpuimg_core::{Border, Format, Result, Sample};
+use gpuimg_core::{Border, Result, Sample, Spec};
 
 use super::Element;
 use super::difference::{Chain, Difference};
 use super::element::Places;
 use super::engine::{Fold, Sliding};
+use crate::color::make_opaque;
 use crate::stencil::{masked_maximum, masked_minimum};
 
 /// The least or the greatest sample of each channel under an [`Element`], or a combination of those, exactly as
@@ -49,7 +50,8 @@ impl Morphology {
         Self::new(CLOSING, None, element)
     }
 
-    /// The dilation less the erosion. Integers saturate, here and in the two hats.
+    /// The dilation less the erosion. Here and in the two hats, integers saturate and a declared alpha channel
+    /// becomes opaque.
     pub fn gradient(element: Element) -> Self {
         Self::new(&[Fold::Greatest], Some(&[Fold::Least]), element)
     }
@@ -74,10 +76,11 @@ impl Morphology {
         Self { folds, less, element, border: None }
     }
 
-    fn filter(&self, fold: Fold, format: Format) -> Arc<dyn Filter> {
+    fn filter(&self, fold: Fold, input: Spec) -> Arc<dyn Filter> {
+        let format = input.format();
         let border = self.border.unwrap_or_else(|| self.ignored_border(fold, format.sample()));
         match &self.element.places {
-            Places::Rectangles(rectangles) => Arc::new(Sliding::new(fold, rectangles.clone(), border)),
+            Places::Rectangles(rectangles) => Arc::new(Sliding::new(fold, rectangles.clone(), border, input)),
             Places::Any(_) => {
                 let masked = if fold == Fold::Least { masked_minimum } else { masked_maximum };
                 Arc::new(masked(format, self.element.window(), |x, y| self.element.contains(x, y), border))
@@ -111,11 +114,14 @@ impl Morphology {
 
 impl Operation for Morphology {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        let format = pipeline.pixels()?.format();
-        let chain = |folds: &[Fold]| Chain::from_iter(folds.iter().map(|&fold| self.filter(fold, format)));
+        let input = pipeline.pixels()?;
+        let chain = |folds: &[Fold]| Chain::from_iter(folds.iter().map(|&fold| self.filter(fold, input)));
         match self.less {
             None => chain(self.folds).into_iter().try_for_each(|filter| pipeline.push_filter(filter)),
-            Some(less) => pipeline.push_filter(Arc::new(Difference([chain(self.folds), chain(less)]))),
+            Some(less) => {
+                pipeline.push_filter(Arc::new(Difference([chain(self.folds), chain(less)])))?;
+                make_opaque(pipeline)
+            }
         }
     }
 

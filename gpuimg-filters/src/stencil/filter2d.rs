@@ -7,8 +7,7 @@ use gpuimg_core::{Border, Error, Result, Sample};
 
 use super::engine::{Mask, Rule, Stencil};
 use crate::Window;
-use crate::color::weighted_by_alpha;
-use crate::linear::AVERAGE_TOLERANCE;
+use crate::linear::{SumOptions, total_weight};
 
 /// Replaces each sample by a weighted sum of its window, as `cv2.filter2D` does.
 ///
@@ -17,14 +16,12 @@ use crate::linear::AVERAGE_TOLERANCE;
 /// border is [`Border::Reflect101`] unless set.
 ///
 /// Under straight alpha, a filter whose taps sum to 1 weights colours by alpha, unless it has a delta or
-/// changes the sample type.
+/// changes the sample type. Any other filter makes a declared alpha channel opaque.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filter2d {
     window: Window,
     taps: Arc<[f32]>,
-    delta: f32,
-    sample: Option<Sample>,
-    border: Border,
+    pub(super) options: SumOptions,
 }
 
 impl Filter2d {
@@ -48,56 +45,49 @@ impl Filter2d {
         if let Some(tap) = taps.iter().find(|tap| !tap.is_finite()) {
             return Err(Error::Invalid(format!("a tap cannot be {tap}: give finite numbers")));
         }
-        Ok(Self { window, taps: taps.into(), delta: 0.0, sample: None, border: Border::Reflect101 })
+        Ok(Self { window, taps: taps.into(), options: SumOptions::DEFAULT })
     }
 
     /// The same filter, with `delta` added to each sum before it is rounded.
     ///
     /// # Errors
     /// [`Error::Invalid`] unless it is finite.
-    pub fn delta(self, delta: f32) -> Result<Self> {
-        if !delta.is_finite() {
-            return Err(Error::Invalid(format!("delta cannot be {delta}: give a finite number")));
-        }
-        Ok(Self { delta, ..self })
+    pub fn delta(mut self, delta: f32) -> Result<Self> {
+        self.options.set_delta(delta).map(|()| self)
     }
 
     /// The same filter, with results of another sample type. They stay in the input's units.
     #[must_use]
     pub fn to(self, sample: Sample) -> Self {
-        Self { sample: Some(sample), ..self }
+        Self { options: SumOptions { sample: Some(sample), ..self.options }, ..self }
     }
 
     /// The same filter with another border.
     #[must_use]
     pub fn border(self, border: Border) -> Self {
-        Self { border, ..self }
+        Self { options: SumOptions { border, ..self.options }, ..self }
     }
 
-    fn is_average_of(&self, input: Sample) -> bool {
-        let sum: f64 = self.taps.iter().copied().map(f64::from).sum();
-        (sum - 1.0).abs() <= AVERAGE_TOLERANCE && self.delta == 0.0 && self.sample.unwrap_or(input) == input
-    }
-
-    fn push(&self, pipeline: &mut PipelineBuilder, border: Border, result: Option<Sample>) -> Result<()> {
+    fn push(
+        &self,
+        pipeline: &mut PipelineBuilder,
+        SumOptions { delta, sample, border }: SumOptions,
+    ) -> Result<()> {
         let format = pipeline.pixels()?.format();
         let tap = |x, y| Some(self.taps[y * self.window.width + x]).filter(|&tap: &f32| tap != 0.0);
-        let rule = Rule::WeightedSum { result: result.unwrap_or(format.sample()) };
-        let stencil = Stencil::new(rule, [self.delta, 0.0], &Mask::from_fn(self.window, tap), border, format);
+        let rule = Rule::WeightedSum { result: sample.unwrap_or(format.sample()) };
+        let stencil = Stencil::new(rule, [delta, 0.0], &Mask::from_fn(self.window, tap), border, format);
         pipeline.push_filter(Arc::new(stencil))
     }
 }
 
 impl Operation for Filter2d {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        if self.is_average_of(pipeline.pixels()?.format().sample()) {
-            weighted_by_alpha(pipeline, self.border, |pipeline, border| self.push(pipeline, border, None))
-        } else {
-            self.push(pipeline, self.border, self.sample)
-        }
+        self.options
+            .push(pipeline, total_weight(&self.taps), |pipeline, options| self.push(pipeline, options))
     }
 
     fn treats_channels_apart(&self) -> bool {
-        self.sample.is_none()
+        self.options.sample.is_none()
     }
 }

@@ -1,15 +1,19 @@
 //! The sum of the second derivatives.
 
 use gpuimg_core::pipeline::{Operation, PipelineBuilder};
-use gpuimg_core::{Border, Error, Result};
+use gpuimg_core::{Border, Error, Rect, Result, Sample};
 
 use super::Filter2d;
 use crate::linear::{derivative_sample, sobel_taps};
+use crate::{Crop, Pad, SeparableFilter};
+
+/// Up to this size, sums of `u8` are exact in `f32`. Larger taps would not cancel on a flat image.
+const LARGEST_DIRECT_SIZE: usize = 9;
 
 /// The sum of each channel's second derivatives along x and y, as `cv2.Laplacian` gives it.
 ///
 /// The result of `u8` is `i16`, which saturates, and that of other types is `f32`. The border is
-/// [`Border::Reflect101`] unless set.
+/// [`Border::Reflect101`] unless set. A declared alpha channel becomes opaque.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Laplacian {
     size: usize,
@@ -52,7 +56,18 @@ impl Laplacian {
 
 impl Operation for Laplacian {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        let result = derivative_sample(pipeline.pixels()?.format().sample());
-        self.filter()?.to(result).border(self.border).add_to(pipeline)
+        let input = pipeline.pixels()?;
+        let result = derivative_sample(input.format().sample());
+        if self.size <= LARGEST_DIRECT_SIZE {
+            return self.filter()?.to(result).border(self.border).add_to(pipeline);
+        }
+        // The taps are those of size 3, smoothed. Taking the differences first cancels while the values are small.
+        // The padding lets both passes see one border.
+        let reach = self.size / 2;
+        let smoothing = Vec::from_iter(sobel_taps(0, self.size - 2).into_iter().map(|tap| tap as f32));
+        Pad::new(reach, reach, reach, reach)?.border(self.border).add_to(pipeline)?;
+        Self::new(3)?.filter()?.to(Sample::F32).add_to(pipeline)?;
+        SeparableFilter::new(&smoothing, &smoothing)?.to(result).add_to(pipeline)?;
+        Crop::new(Rect::new(reach, reach, input.width(), input.height()))?.add_to(pipeline)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gpuimg_core::{Border, Error, Result};
 
 use super::{Bilateral, Canny, Filter2d, Laplacian, Norm};
+use crate::linear::{SumOptions, scaled_taps};
 use crate::step::{Arguments, StepHelp, StepKind, grid, number};
 
 pub(crate) const FILTER2D: StepKind = StepKind {
@@ -14,14 +15,11 @@ pub(crate) const FILTER2D: StepKind = StepKind {
         example: "filter2d:0/-1/0//-1/5/-1//0/-1/0",
     },
     parse: |arguments| {
-        let rows = arguments.value("its taps")?;
-        let scale = arguments.option("scale").map_or(Ok(1.0), number)?;
-        let mut filter =
-            parse_taps(rows, scale)?.delta(arguments.option("delta").map_or(Ok(0.0), number)?)?;
-        if let Some(sample) = arguments.option("to") {
-            filter = filter.to(sample.parse()?);
-        }
-        Ok(Arc::new(filter.border(arguments.border(Border::Reflect101)?)))
+        let (window, taps) = grid(arguments.value("its taps")?, "taps")?;
+        let (scale, options) = SumOptions::parse(arguments)?;
+        let mut filter = Filter2d::new(window, &scaled_taps(&taps, scale))?;
+        filter.options = options;
+        Ok(Arc::new(filter))
     },
 };
 
@@ -73,9 +71,4 @@ fn required(arguments: &mut Arguments<'_>, key: &'static str, what: &str) -> Res
             .option(key)
             .ok_or_else(|| Error::Invalid(format!("{name} needs {key}=: give it {what}")))?,
     )
-}
-
-fn parse_taps(text: &str, scale: f64) -> Result<Filter2d> {
-    let (window, taps) = grid::<f64>(text, "taps")?;
-    Filter2d::new(window, &Vec::from_iter(taps.iter().map(|tap| (tap * scale) as f32)))
 }

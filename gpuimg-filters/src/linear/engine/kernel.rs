@@ -39,13 +39,21 @@ pub(super) struct Kernel {
     input: Format,
     result: Format,
     sharpens: bool,
+    alpha_leads: bool,
     stages: Option<Linked>,
 }
 
 impl Kernel {
-    pub fn new(kind: Kind, result: Format, sharpens: bool, fusion: &Fusion) -> Self {
+    pub fn new(kind: Kind, result: Format, sharpens: bool, alpha_leads: bool, fusion: &Fusion) -> Self {
         let sharpens = sharpens && !matches!(kind, Kind::Long { is_first_pass: true, .. });
-        Self { kind, input: fusion.input(), result, sharpens, stages: fusion.linked().cloned() }
+        Self {
+            kind,
+            input: fusion.input(),
+            result,
+            sharpens,
+            alpha_leads: sharpens && alpha_leads,
+            stages: fusion.linked().cloned(),
+        }
     }
 }
 
@@ -81,6 +89,7 @@ impl Variant for Kernel {
             .header("linear/engine/samples.cuh", include_str!("samples.cuh"))
             .fused(self.stages.as_ref(), self.input, self.result)
             .define("SHARPENS", self.sharpens)
+            .define("ALPHA_LEADS", self.alpha_leads)
     }
 }
 

@@ -30,8 +30,9 @@ pub(super) struct Correlation<'a> {
 pub(super) enum Finish {
     /// With `delta` added, it is rounded to `sample`, or else to the input's type.
     Round { sample: Option<Sample>, delta: f32 },
-    /// It is the blur of an unsharp mask, which has a threshold for each channel.
-    Sharpen { amount: f32, thresholds: [f32; 4] },
+    /// It is the blur of an unsharp mask, which has a threshold for each channel. If `alpha_leads`, a pixel whose
+    /// last channel passes its threshold is sharpened whole.
+    Sharpen { amount: f32, thresholds: [f32; 4], alpha_leads: bool },
 }
 
 impl Correlation<'_> {
@@ -46,6 +47,7 @@ impl Correlation<'_> {
             window: (self.across.len(), self.down.len()).into(),
             result,
             sharpens,
+            alpha_leads: matches!(finish, Finish::Sharpen { alpha_leads: true, .. }),
             weights: Weights::new(self, input, result.sample(), border, finish)?,
         }))
     }
@@ -56,6 +58,7 @@ struct Pass {
     window: Window,
     result: Format,
     sharpens: bool,
+    alpha_leads: bool,
     weights: Weights,
 }
 
@@ -74,7 +77,7 @@ impl Pass {
     }
 
     fn kernel(&self, kind: Kind, fusion: &Fusion) -> Kernel {
-        Kernel::new(kind, self.result, self.sharpens, fusion)
+        Kernel::new(kind, self.result, self.sharpens, self.alpha_leads, fusion)
     }
 
     fn launch_short(&self, Call { stream, src, dst, fusion }: Call<'_, '_>, lanes: Lanes) -> Result<()> {

@@ -43,9 +43,16 @@ struct Finish {
     float amount, thresholds[4];
 
     // As result_bits.
-    GPUIMG_FN u32 sharpened(float original, float blurred, int channel) const {
+    GPUIMG_FN u32 sharpened(float original, float blurred, int channel, bool is_forced = false) const {
         const float detail = original - blurred;
-        return Units<Result::Sample>::rounded_bits(fabsf(detail) < thresholds[channel] ? original : fmaf(amount, detail, original));
+        return Units<Result::Sample>::rounded_bits(!is_forced && fabsf(detail) < thresholds[channel] ? original : fmaf(amount, detail, original));
+    }
+
+    // The same for a sample of a run. Premultiplied colours must change with their alpha, or their ratio would.
+    template <class R, class Blurred> GPUIMG_FN u32 sharpened_in(const R& originals, Blurred blurred, int sample) const {
+        const int channel = sample % CHANNELS, alpha = sample - channel + CHANNELS - 1;
+        const bool follows_alpha = ALPHA_LEADS && fabsf(sample_of(originals, alpha) - blurred(alpha)) >= thresholds[CHANNELS - 1];
+        return sharpened(sample_of(originals, sample), blurred(sample), channel, follows_alpha);
     }
 };
 

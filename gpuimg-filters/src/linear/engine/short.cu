@@ -35,9 +35,13 @@ separable_short(Plane src, Plane dst, Border border, Finish finish, Taps<MOST_TA
                 const int sample = p * CHANNELS + channel;
                 float sum = finish.delta;
                 GPUIMG_FOR(i, TAPS_ACROSS) sum = fmaf(line[p + i], across.values[i], sum);
-                bits[row][sample] = SHARPENS ? finish.sharpened(sample_of(rows[row + TAPS_DOWN / 2], sample), sum, channel) : result_bits(sum);
+                bits[row][sample] = ALPHA_LEADS ? __float_as_uint(sum) : SHARPENS ? finish.sharpened(sample_of(rows[row + TAPS_DOWN / 2], sample), sum, channel) : result_bits(sum);
             }
         }
+    }
+    // Colours wait for the sum of their alpha, which is replaced after them.
+    if constexpr (ALPHA_LEADS) GPUIMG_FOR(row, LANE_ROWS) GPUIMG_FOR(i, Row::SAMPLES) {
+        bits[row][i] = finish.sharpened_in(rows[row + TAPS_DOWN / 2], [&](int j) { return __uint_as_float(bits[row][j]); }, i);
     }
 
     ResultRow results[LANE_ROWS];

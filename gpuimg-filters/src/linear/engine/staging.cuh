@@ -58,7 +58,7 @@ private:
             using Out = Result::RunOf<R::PIXELS>;
             Out results[SINK_ROWS];
             GPUIMG_FOR(y, SINK_ROWS) {
-                results[y] = run_of_bits<Out>([&](int i) { return finish.sharpened(sample_of(originals[y], i), sample_of(runs[y], i), i % CHANNELS); });
+                results[y] = run_of_bits<Out>([&](int i) { return finish.sharpened_in(originals[y], [&](int j) { return sample_of(runs[y], j); }, i); });
             }
             store_fused<BLOCK_WARPS, 0>(results, dst, x, row_of, stages);
         } else {

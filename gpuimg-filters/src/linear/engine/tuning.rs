@@ -6,6 +6,7 @@
 use gpuimg_core::Format;
 
 use crate::Window;
+use crate::runs::shortest_run;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Plan {
@@ -39,9 +40,8 @@ impl Plan {
 
 /// The fewest pixels that are whole words in each of `formats`, and the size of the largest pixel.
 fn run_limits(formats: &[Format]) -> (usize, usize) {
-    let sizes = formats.iter().map(|format| format.bytes());
-    sizes.fold((1, 1), |(fewest, widest), bytes| {
-        (fewest.max(4 >> bytes.trailing_zeros().min(2)), widest.max(bytes))
+    formats.iter().fold((1, 1), |(fewest, widest), &format| {
+        (fewest.max(shortest_run(format)), widest.max(format.bytes()))
     })
 }
 

@@ -43,7 +43,7 @@ impl Weights {
             Finish::Round { delta, .. } => {
                 (if is_unsigned(result) { result.full_scale() } else { 1.0 }, delta, 0.0, [0.0; 4])
             }
-            Finish::Sharpen { amount, thresholds } => (1.0, 0.0, amount, thresholds),
+            Finish::Sharpen { amount, thresholds, .. } => (1.0, 0.0, amount, thresholds),
         };
         let down = Taps::new(taps.down, down_gain);
 

@@ -1,11 +1,14 @@
 //! Rectangles of any size, as two passes down columns that each transpose. `columns.cu` explains the idea.
 
 use gpuimg_core::kernel::{Arg, LaunchShape, Source, Variant};
-use gpuimg_core::{Border, BorderArg, Format, Image, Layout, Result, Sample, Stream, View, ViewMut, f16};
+use gpuimg_core::{
+    Border, BorderArg, Format, Image, Layout, Rect, Result, Sample, Stream, View, ViewMut, f16,
+};
 
-use super::fold::{Divisor, Fold, Folding, Lane, shortest_run};
-use super::summaries::Summarise;
+use super::fold::{Divisor, Fold, Folding, Lane};
+use super::summaries::{Summaries, Summarise};
 use crate::Window;
+use crate::runs::shortest_run;
 
 const WARPS: usize = 4;
 /// The most rows in a group.
@@ -115,19 +118,39 @@ impl Pass {
         self,
         stream: &Stream,
         src: View<'_>,
-        dst: ViewMut<'_>,
+        mut dst: ViewMut<'_>,
         length: usize,
         border: BorderArg,
         divisor: Divisor,
     ) -> Result<()> {
-        let Self { run_pixels, group_rows, .. } = self;
         // Whatever the border, an extreme finds nothing new further away than the column is long.
         let most = if self.fold == Fold::Sum { length } else { (2 * src.height() + 1).max(LONGEST_GROUP) };
         let length = length.min(most);
-        let core_top = group_rows as i32 - (length / 2) as i32;
-        let mut summaries =
-            self.summarise().launch(stream, src, border, core_top, length.saturating_sub(group_rows))?;
+        let (core_top, core) =
+            (self.group_rows as i32 - (length / 2) as i32, length.saturating_sub(self.group_rows));
+        // A long window on a wide, low image would need tables far larger than the image, so bands share one set.
+        let (summarise, height) = (self.summarise(), src.height());
+        let band_width = summarise.band_width(core).min(src.width());
+        let mut summaries = summarise.tables(stream, band_width, height, core)?;
+        (0..src.width()).step_by(band_width).try_for_each(|left| {
+            let width = band_width.min(src.width() - left);
+            let src = src.region(Rect::new(left, 0, width, height))?;
+            let dst = dst.reborrow().region(Rect::new(0, left, height, width))?;
+            summarise.fill(stream, src, border, core_top, &mut summaries)?;
+            self.slide(stream, (src, dst), length, border, divisor, &mut summaries)
+        })
+    }
 
+    fn slide(
+        self,
+        stream: &Stream,
+        (src, dst): (View<'_>, ViewMut<'_>),
+        length: usize,
+        border: BorderArg,
+        divisor: Divisor,
+        summaries: &mut Summaries,
+    ) -> Result<()> {
+        let Self { run_pixels, group_rows, .. } = self;
         let line_bytes = WARPS * group_rows * dst.format().bytes() + 16;
         let shape = LaunchShape::tiles(
             src.width().div_ceil(32 * run_pixels),

@@ -88,11 +88,6 @@ impl Lane {
     }
 }
 
-/// The fewest pixels that fill whole words.
-pub(super) fn shortest_run(format: Format) -> usize {
-    4 >> format.bytes().trailing_zeros().min(2)
-}
-
 /// `gpuimg::Divisor` in device code.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

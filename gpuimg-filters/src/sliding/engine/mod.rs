@@ -45,9 +45,15 @@ enum Plan<'a> {
 }
 
 impl Sliding {
-    /// For one rectangle, or for an extreme under several that [make stairs](Stairs::can_be).
-    pub fn new(fold: Fold, rectangles: Arc<[Window]>, border: Border) -> Self {
-        Self { fold, stairs: (rectangles.len() > 1).then(|| Stairs::new(&rectangles)), rectangles, border }
+    /// For one rectangle, or for an extreme under several that [make stairs](Stairs::can_be), on images of
+    /// `input`'s size.
+    pub fn new(fold: Fold, rectangles: Arc<[Window]>, border: Border, input: Spec) -> Self {
+        Self {
+            fold,
+            stairs: (rectangles.len() > 1).then(|| Stairs::new(&rectangles, input)),
+            rectangles,
+            border,
+        }
     }
 
     /// The first kernel that takes the window: each is faster than the next wherever it does. Stages have no

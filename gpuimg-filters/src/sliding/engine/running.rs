@@ -3,9 +3,10 @@
 use gpuimg_core::kernel::{Arch, Arg, LaunchShape, Source, Variant};
 use gpuimg_core::{BorderArg, Format, Result, Stream, View, ViewMut};
 
-use super::fold::{Divisor, Fold, Folding, Lane, shortest_run};
+use super::fold::{Divisor, Fold, Folding, Lane};
 use super::summaries::Summarise;
 use crate::Window;
+use crate::runs::shortest_run;
 
 /// The rows that a block walks down.
 const GROUP_ROWS: usize = 16;
@@ -49,7 +50,8 @@ impl Running {
         border: BorderArg,
     ) -> Result<()> {
         let top = -((window.height / 2) as i32);
-        let mut summaries = self.summarise().launch(stream, src, border, top, window.height)?;
+        let mut summaries = self.summarise().tables(stream, src.width(), src.height(), window.height)?;
+        self.summarise().fill(stream, src, border, top, &mut summaries)?;
 
         // Narrow blocks wait less for each other, but repeat more columns.
         let margin = (window.width / 2).next_multiple_of(self.run_pixels);

@@ -4,9 +4,10 @@ use gpuimg_core::kernel::{Arg, LaunchShape, Source, Variant};
 use gpuimg_core::pipeline::{Fusion, Linked};
 use gpuimg_core::{BorderArg, Format, Result, Stream, View, ViewMut};
 
-use super::fold::{Divisor, Fold, Folding, shortest_run};
+use super::fold::{Divisor, Fold, Folding};
 use super::staircase::bounds;
 use crate::Window;
+use crate::runs::shortest_run;
 
 const WARPS: usize = 4;
 const LONGEST_SIDE: usize = 15;

@@ -2,7 +2,7 @@
 
 use gpuimg_core::kernel::{Arg, LaunchShape, Source, Table, Variant};
 use gpuimg_core::pipeline::{Fusion, Linked};
-use gpuimg_core::{BorderArg, Format, Image, Layout, Result, Stream, View, ViewMut};
+use gpuimg_core::{BorderArg, Format, Image, Layout, Result, Spec, Stream, View, ViewMut};
 
 use super::fold::{Fold, Folding};
 use crate::Window;
@@ -34,7 +34,13 @@ impl Stairs {
         !rectangles.is_empty() && rectangles.windows(2).all(narrows)
     }
 
-    pub(super) fn new(rectangles: &[Window]) -> Self {
+    /// The stairs for images of `input`'s size.
+    pub(super) fn new(rectangles: &[Window], input: Spec) -> Self {
+        // Whatever the border, an extreme finds nothing new further away than the image is long.
+        let rectangles = &Vec::from_iter(rectangles.iter().map(|rectangle| Window {
+            width: rectangle.width.min(2 * input.width() + 1),
+            height: rectangle.height.min(2 * input.height() + 1),
+        }));
         let stairs = Vec::from_iter(rectangles.iter().enumerate().map(|(i, rectangle)| {
             let last_height = i.checked_sub(1).map_or(1, |last| rectangles[last].height);
             let next_width = rectangles.get(i + 1).map_or(1, |next| next.width);

@@ -8,6 +8,8 @@ use super::fold::Folding;
 /// The groups that a block folds.
 pub(super) const FAN: usize = 16;
 const TABLES: usize = 3;
+/// What the tables for one band of columns may spend on rows outside the image.
+const BAND_BYTES: usize = 32 << 20;
 
 /// The kernel that fills the tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,27 +24,41 @@ pub(super) struct Summaries {
     scratch: Scratch,
     pitch: u64,
     groups: u32,
+    /// The rows in a span.
+    length: u32,
 }
 
 impl Summarise {
-    /// Queues the tables for spans of `length` rows, of which the first starts at row `top` and the others each a
-    /// group further down, as many as `src` has groups. With no rows to a span, there are none.
-    pub fn launch(
+    /// How many columns to summarise at a time, so that spans of `length` rows cost little memory of their own.
+    pub fn band_width(self, length: usize) -> usize {
+        let strip_bytes = TABLES * (length / self.group_rows).max(1) * self.strip_pitch();
+        (BAND_BYTES / strip_bytes).max(1) * 32 * self.run_pixels
+    }
+
+    /// Room for the tables of an image of that size, with spans of `length` rows. With no rows, there are none.
+    pub fn tables(self, stream: &Stream, width: usize, height: usize, length: usize) -> Result<Summaries> {
+        let spanned =
+            if length > 0 { height.div_ceil(self.group_rows) + length / self.group_rows } else { 0 };
+        let (groups, pitch) =
+            (spanned.next_multiple_of(FAN), width.div_ceil(32 * self.run_pixels) * self.strip_pitch());
+        let scratch = Scratch::new(stream, TABLES * groups * pitch)?;
+        Ok(Summaries { scratch, pitch: pitch as u64, groups: groups as u32, length: length as u32 })
+    }
+
+    /// Queues the filling of tables that were made for `src`, or for a wider image of its height. The first span
+    /// starts at row `top`, and the others each a group further down, as many as `src` has groups.
+    pub fn fill(
         self,
         stream: &Stream,
         src: View<'_>,
         border: BorderArg,
         top: i32,
-        length: usize,
-    ) -> Result<Summaries> {
-        let Self { folding, run_pixels, group_rows } = self;
-        let spanned = if length > 0 { src.height().div_ceil(group_rows) + length / group_rows } else { 0 };
-        let (strips, fans) = (src.width().div_ceil(32 * run_pixels), spanned.div_ceil(FAN));
-        let pitch = strips * 32 * run_pixels * folding.channels * folding.lane.bytes();
-        let scratch = Scratch::new(stream, TABLES * fans * FAN * pitch)?;
-        let mut summaries = Summaries { scratch, pitch: pitch as u64, groups: (fans * FAN) as u32 };
+        summaries: &mut Summaries,
+    ) -> Result<()> {
+        let (strips, fans) = (src.width().div_ceil(32 * self.run_pixels), summaries.groups as usize / FAN);
+        assert!((strips * self.strip_pitch()) as u64 <= summaries.pitch, "the tables are too narrow");
         if fans > 0 {
-            let (shape, length) = (LaunchShape::tiles(strips, fans, [32, FAN as u32]), length as u32);
+            let (shape, length) = (LaunchShape::tiles(strips, fans, [32, FAN as u32]), summaries.length);
             let [data, pitch, groups] = summaries.arguments();
             let args = [
                 Arg::read(src),
@@ -57,7 +73,12 @@ impl Summarise {
             // the tables.
             unsafe { stream.launch(&stream.device().kernel(&self)?, shape, &args) }?;
         }
-        Ok(summaries)
+        Ok(())
+    }
+
+    /// The bytes of a table's row for the columns of one warp.
+    fn strip_pitch(self) -> usize {
+        32 * self.run_pixels * self.folding.channels * self.folding.lane.bytes()
     }
 
     /// The source of a kernel that fills or reads these tables.

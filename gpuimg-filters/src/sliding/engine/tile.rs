@@ -4,8 +4,9 @@ use gpuimg_core::kernel::{Arch, Arg, LaunchShape, Source, Variant};
 use gpuimg_core::pipeline::{Fusion, Linked};
 use gpuimg_core::{BorderArg, Format, Result, Sample, Stream, View, ViewMut};
 
-use super::fold::{Divisor, Fold, Folding, Lane, shortest_run};
+use super::fold::{Divisor, Fold, Folding, Lane};
 use crate::Window;
+use crate::runs::shortest_run;
 
 const WARPS: usize = 8;
 /// A row of outputs for each lane.

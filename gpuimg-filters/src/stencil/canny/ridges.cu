@@ -48,7 +48,7 @@ GPUIMG_FN RowSums sum_row(const Row& row, int channel) {
     return sums;
 }
 
-// The first channel with the greatest magnitude gives the gradient. The masks make it 0 outside the view.
+// The first channel with the greatest magnitude gives the gradient, unless one has a NaN. The masks make it 0 outside the view.
 GPUIMG_FN Gradients gradients(const RowSums (*sums)[Row::CHANNELS], const u32 (&column_masks)[LANE_WIDTH], u32 row_mask) {
     Gradients found;
     GPUIMG_FOR(x, LANE_WIDTH) {
@@ -56,7 +56,7 @@ GPUIMG_FN Gradients gradients(const RowSums (*sums)[Row::CHANNELS], const u32 (&
             const float dx = fmaf(sums[1][c].difference[x], 2, sums[0][c].difference[x] + sums[2][c].difference[x]);
             const float dy = sums[2][c].smoothed[x] - sums[0][c].smoothed[x];
             const float magnitude = IS_EUCLIDEAN ? fmaf(dx, dx, dy * dy) : fabsf(dx) + fabsf(dy);
-            if (c == 0 || magnitude > found.magnitude[x]) found.dx[x] = dx, found.dy[x] = dy, found.magnitude[x] = magnitude;
+            if (c == 0 || magnitude > found.magnitude[x] || (IS_FLOAT && magnitude != magnitude)) found.dx[x] = dx, found.dy[x] = dy, found.magnitude[x] = magnitude;
         }
         found.magnitude[x] = __uint_as_float(__float_as_uint(found.magnitude[x]) & column_masks[x] & row_mask);
     }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use fastrand::Rng;
 use gpuimg_core::pipeline::Replay;
-use gpuimg_core::{Apply, Border, Image, Pipeline, Pixel};
+use gpuimg_core::{Alpha, Apply, Border, Image, Pipeline, Pixel};
 use gpuimg_filters::{Gaussian, Step, StraightAlpha, UnsharpMask};
 use gpuimg_tests::Raster;
 use gpuimg_tests::linear::Taps;
@@ -18,6 +18,9 @@ pub fn trials() -> Vec<Trial> {
         a_fused_chain_equals_its_steps,
         colours_are_weighted_by_alpha,
         a_threshold_is_in_the_units_of_opaque_colour,
+        a_threshold_keeps_a_flat_colour_flat,
+        differences_make_declared_alpha_opaque,
+        a_size_allows_any_sigma,
         warm_calls_allocate_nothing,
     ]
 }
@@ -65,6 +68,55 @@ fn a_threshold_is_in_the_units_of_opaque_colour() -> Result<()> {
     let mask = UnsharpMask::new(Gaussian::of_size((3, 1))?, 1.0)?.threshold(5.0)?;
     let found = run_embedded(&Target::Named.stream()?, StraightAlpha(mask), &source, &mut Rng::with_seed(1))?;
     ensure_same(&found, &raster("u8x2", "100 255  108 255  100 255  90 255  160 255  80 255"))
+}
+
+fn a_threshold_keeps_a_flat_colour_flat() -> Result<()> {
+    let source = Raster::from_fn(
+        <[u8; 2]>::FORMAT,
+        40,
+        3,
+        |x, _, channel| if channel == 1 && x >= 20 { 160 } else { 100 },
+    );
+    [(3, 1), (25, 25)].into_iter().try_for_each(|size| {
+        let mask = StraightAlpha(UnsharpMask::new(Gaussian::of_size(size)?, 1.0)?.threshold(10.0)?);
+        let found = run_embedded(&Target::Named.stream()?, mask, &source, &mut Rng::with_seed(1))?;
+        assert!(found.value(20, 1, 1) > 170.0, "alpha is sharpened");
+        ensure_near(&found, 0.0, |x, y, channel| if channel == 0 { 100.0 } else { found.value(x, y, 1) })
+    })
+}
+
+fn differences_make_declared_alpha_opaque() -> Result<()> {
+    let stream = Target::Named.stream()?;
+    let image = raster("u8x2", "10 255  10 255  30 255").upload(&stream)?;
+    let cases = [
+        ("sobel:x", "i16x2", "0 32767  80 32767  0 32767"),
+        ("filter2d:1/-2/1", "u8x2", "0 255  20 255  0 255"),
+        ("gradient:3x1", "u8x2", "0 255  20 255  20 255"),
+        ("subtract", "u8x2", "0 255  0 255  0 255"),
+        ("absdiff", "u8x2", "0 255  0 255  0 255"),
+    ];
+    for (text, format, pixels) in cases {
+        let step = StraightAlpha(text.parse::<Step>()?);
+        let found = match text {
+            "subtract" | "absdiff" => step.apply(&stream, (&image, &image))?,
+            _ => step.apply(&stream, &image)?,
+        };
+        ensure_same(&Raster::download(&stream, &found)?, &raster(format, pixels)).context(text)?;
+    }
+    let sobel: Step = "sobel:x".parse()?;
+    let declared = Pipeline::builder(*image.layout()).then(StraightAlpha(&sobel))?;
+    assert_eq!(declared.spec().alpha(), Alpha::Straight);
+    ensure_same(
+        &Raster::download(&stream, &sobel.apply(&stream, &image)?)?,
+        &raster("i16x2", "0 0  80 0  0 0"),
+    )
+}
+
+fn a_size_allows_any_sigma() -> Result<()> {
+    let blur: Step = "gaussian:5000,size=3x1".parse()?;
+    let found =
+        run_embedded(&Target::Named.stream()?, blur, &raster("u8x1", "0 0 90 0 0"), &mut Rng::with_seed(1))?;
+    ensure_same(&found, &raster("u8x1", "0 30 30 30 0"))
 }
 
 fn warm_calls_allocate_nothing() -> Result<()> {

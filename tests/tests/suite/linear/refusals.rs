@@ -17,7 +17,8 @@ fn bad_steps_are_refused() -> Result<()> {
         ("gaussian:nan", &["NaN", "above 0"]),
         ("gaussian:-1,size=3", &["-1", "above 0"]),
         ("gaussian:0", &["be 0", "above 0"]),
-        ("gaussian:2x1e300", &["1e300", "2047"]),
+        ("gaussian:2x1e300", &["1e300", "2047", "set a size"]),
+        ("gaussian:inf,size=3", &["inf", "finite"]),
         ("gaussian:1,size=0", &["0x0", "odd"]),
         ("gaussian:1,size=5x4", &["5x4", "odd"]),
         ("gaussian:0,size=99999999999", &["99999999999", "16383"]),
@@ -32,7 +33,7 @@ fn bad_steps_are_refused() -> Result<()> {
         ("scharr:xy", &["xy", "x or y"]),
         ("separable:1/nan", &["NaN", "1e12"]),
         ("separable:1//-2e12", &["-2e12", "to 1e12"]),
-        ("separable:1//2//3", &["not a number"]),
+        ("separable:1//2//3", &["3 lists", "or two"]),
         ("separable:1,delta=nan", &["NaN", "finite"]),
     ];
     let builder = Pipeline::builder(Spec::new(u8::FORMAT, 4, 4)?);

@@ -1,14 +1,16 @@
 //! Small inputs with known results, extreme sizes, and refusals.
 
 use anyhow::{Result, ensure};
-use gpuimg_core::{Apply, Border, Format, Image, Pixel};
+use gpuimg_core::{Apply, Border, Format, Image, Pixel, Sample};
 use gpuimg_filters::{BoxBlur, Element, Morphology, Step, Window};
 use gpuimg_tests::sliding::{self, Extreme};
 use gpuimg_tests::{Raster, real};
 use libtest_mimic::Trial;
 
 use super::{ensure_same_but_for_nans, mask};
-use crate::support::{Target, ensure_near, ensure_refused, ensure_same, needs, noise, raster, trials};
+use crate::support::{
+    BORDERS, Target, ensure_near, ensure_refused, ensure_same, needs, noise, raster, trials,
+};
 
 pub fn trials() -> Vec<Trial> {
     trials![
@@ -18,6 +20,8 @@ pub fn trials() -> Vec<Trial> {
         wild_floats_stay_in_their_windows,
         flat_images_stay_flat,
         the_longest_windows_see_the_whole_image,
+        bands_of_a_thin_image_join_up,
+        clipped_elements_give_the_same_extremes,
         erosion_passes_over_nans_and_dilation_spreads_them,
         a_window_wholly_outside_gives_the_far_extreme,
         rows_go_past_the_grid_limit,
@@ -114,6 +118,35 @@ fn the_longest_windows_see_the_whole_image() -> Result<()> {
     let image = raster("u8x1", "9 8 7; 6 4 5");
     ensure_near(&through(&image, &format!("erode:{}", Element::MAX_RECTANGLE_SIDE))?, 0.0, |_, _, _| 4.0)?;
     ensure_near(&through(&image, &format!("erode:{},shape=ellipse", Element::MAX_SIDE))?, 0.0, |_, _, _| 4.0)
+}
+
+/// Its second pass takes two bands.
+fn bands_of_a_thin_image_join_up() -> Result<()> {
+    let (image, window) = (noise(i16::FORMAT, 3, 3000), Window::from((BoxBlur::MAX_SIDE, 7)));
+    let found = through(&image, &format!("box:{window},border=wrap"))?;
+    // The longest side is a multiple of 3.
+    let mean = sliding::means(&image, (3, 7).into(), Border::Wrap);
+    ensure_near(&found, 0.0, |x, y, channel| sliding::halves_up(Sample::I16, mean(x, y, channel)))
+}
+
+fn clipped_elements_give_the_same_extremes() -> Result<()> {
+    let stream = Target::Named.stream()?;
+    for (element, width, height) in [
+        (Element::cross((1023, 3))?, 3, 40),
+        (Element::ellipse((20, 30))?, 4, 40),
+        (Element::ellipse((20, 30))?, 40, 3),
+    ] {
+        let image = noise(u8::FORMAT, width, height);
+        for border in BORDERS {
+            let eroded =
+                Morphology::erode(element.clone()).border(border).apply(&stream, &image.upload(&stream)?)?;
+            ensure_same(
+                &Raster::download(&stream, &eroded)?,
+                &Extreme::Least.of_image(&image, &element, Some(border)),
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn erosion_passes_over_nans_and_dilation_spreads_them() -> Result<()> {

@@ -22,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
     trials.extend(trials![
         a_photograph_equals_the_reference,
         a_nan_is_no_edge,
+        a_nan_in_any_channel_hides_an_edge,
         many_tiles_join_at_once,
         the_thresholds_may_come_in_either_order,
         an_image_may_be_higher_than_a_grid,
@@ -104,6 +105,17 @@ fn a_nan_is_no_edge() -> Result<()> {
         &checked_edges(Target::Named, &source, [0.0; 2], Norm::L1)?,
         &raster("u8x1", &["0 0 0 0 0"; 3].join(";")),
     )
+}
+
+fn a_nan_in_any_channel_hides_an_edge() -> Result<()> {
+    (0..4).try_for_each(|channel| {
+        let source = Raster::from_fn(<[f32; 4]>::FORMAT, 5, 9, |x, y, c| {
+            if (x, y, c) == (1, 4, channel) { f32::NAN } else { [0.0, 0.0, 0.5, 1.0, 1.0][x] }.to_bits()
+        });
+        let edges = checked_edges(Target::Named, &source, [3.0; 2], Norm::L2)?;
+        ensure!([edges.bits(2, 0, 0), edges.bits(2, 3, 0)] == [255, 0], "channel {channel}");
+        Ok(())
+    })
 }
 
 fn the_thresholds_may_come_in_either_order() -> Result<()> {

@@ -56,6 +56,7 @@ pub fn trials() -> Vec<Trial> {
         trials_of(module_path!(), VARIANTS, 2, &[Kind::Full(5, 5), Kind::Sparse(40)], equals_the_reference);
     trials.extend(trials![
         taps_are_not_mirrored,
+        large_laplacians_cancel,
         a_nan_spreads_only_to_the_taps_that_see_it,
         a_large_mean_of_a_flat_image_does_not_drift,
         an_image_may_be_higher_than_a_grid,
@@ -112,6 +113,22 @@ fn taps_are_not_mirrored() -> Result<()> {
     let step: Step = "filter2d:2/4/6//8/10/12//14/16/18,scale=0.5,delta=1,border=constant".parse()?;
     let found = Raster::download(&stream, &step.apply(&stream, &source.upload(&stream)?)?)?;
     ensure_same(&found, &raster("u8x1", "19 17 15; 13 11 9; 7 5 3"))
+}
+
+fn large_laplacians_cancel() -> Result<()> {
+    let (stream, rng) = (Target::Named.stream()?, &mut Rng::with_seed(1));
+    let flat = Raster::from_fn(u8::FORMAT, 9, 5, |_, _, _| 201);
+    for size in [13, Laplacian::MAX_SIZE] {
+        ensure_near(&run_embedded(&stream, Laplacian::new(size)?, &flat, rng)?, 0.0, |_, _, _| 0.0)?;
+    }
+    // A dot of 1 keeps every sum exact.
+    let dot = Raster::from_fn(u8::FORMAT, 40, 30, |x, y, _| 200 + u32::from((x, y) == (0, 3)));
+    [Border::Replicate, Border::Reflect101, Border::Wrap, Border::constant(200.0)].into_iter().try_for_each(
+        |border| {
+            let found = run_embedded(&stream, Laplacian::new(13)?.border(border), &dot, rng)?;
+            ensure_near(&found, 0.0, |x, y, c| stencil::laplacian_at(&dot, 13, border, (x, y, c)))
+        },
+    )
 }
 
 fn a_nan_spreads_only_to_the_taps_that_see_it() -> Result<()> {
