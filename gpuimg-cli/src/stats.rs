@@ -1,16 +1,19 @@
 //! `gpuimg stats`: the numbers of each channel of an image, as a table or as JSON.
 
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gpuimg_core::{Device, Image, Layout, Selector};
 use gpuimg_filters::{Extremes, MeanStd, MinMax, Moments, Statistic, TileMeans, Window};
 
-use crate::files;
+use crate::files::{self, Picture};
 use crate::report::say;
 use crate::run::{cannot_read, open_stream};
+
+/// Enough to tell any kind of image file.
+const SIGNATURE_BYTES: u64 = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,8 +37,7 @@ struct Report {
 }
 
 pub fn print(args: &Args, selector: Selector) -> Result<()> {
-    let picture = open_stream(&args.input).and_then(|(file, _)| files::read(file));
-    let picture = picture.with_context(|| cannot_read(&args.input))?;
+    let picture = read_image(&args.input).with_context(|| cannot_read(&args.input))?;
     let device = Device::open(selector)?;
     say(format_args!("device: {device}"));
 
@@ -58,6 +60,16 @@ pub fn print(args: &Args, selector: Selector) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write standard output"),
     }
+}
+
+fn read_image(path: &Path) -> Result<Picture> {
+    let (mut stream, mut start) = (open_stream(path)?.0, Vec::new());
+    stream.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut start)?;
+    ensure!(
+        files::is_image(&start),
+        "stats takes a PNG, JPEG, TIFF or .npy image: convert it to one or, if it is a frame of video, make one with `gpuimg run IN frame.png`"
+    );
+    files::read(start.as_slice().chain(stream))
 }
 
 fn parse_tile(text: &str) -> gpuimg_core::Result<TileMeans> {

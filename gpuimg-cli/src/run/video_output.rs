@@ -74,12 +74,15 @@ impl VideoOutput {
         let states_range = chain.passes_through_rgb
             || yuv.range == Range::Full
             || input.is_some_and(|input| input.range.is_some());
-        let header = Header {
+        let mut header = Header {
             shape,
             siting: Some(yuv.siting),
             range: states_range.then_some(yuv.range),
             ..input.cloned().unwrap_or(Header::plain(shape))
         };
+        if chain.swaps_axes {
+            header.invert_aspect();
+        }
         // Players guess the matrix from the size.
         let guess = |spec: Spec| Chain::usual_matrix(spec.width(), spec.height(), spec.color());
         self.say_what_is_unrecorded(

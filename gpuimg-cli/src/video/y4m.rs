@@ -19,7 +19,7 @@ pub struct Header {
     pub shape: Shape,
     pub siting: Option<Siting>,
     pub range: Option<Range>,
-    /// Frame rate, interlacing, aspect and other programs' tags, which pass through unread.
+    /// Frame rate, interlacing, aspect and other programs' tags, which pass through unchecked.
     pub other_tags: Vec<String>,
 }
 
@@ -51,6 +51,15 @@ impl Header {
             width.zip(height).context("the Y4M header lacks the width or the height: make the file again")?;
         let (format, siting) = parse_colorspace(colorspace.or(older_colorspace).unwrap_or("420"))?;
         Ok(Self { shape: Shape { size: Size::new(width, height)?, format }, siting, range, other_tags })
+    }
+
+    /// For frames whose rows have become columns.
+    pub fn invert_aspect(&mut self) {
+        for tag in &mut self.other_tags {
+            if let Some((across, down)) = tag.strip_prefix('A').and_then(|ratio| ratio.split_once(':')) {
+                *tag = format!("A{down}:{across}");
+            }
+        }
     }
 
     /// Whether Y4M can state the siting of `format`.

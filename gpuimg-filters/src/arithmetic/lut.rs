@@ -2,12 +2,12 @@
 
 use gpuimg_core::kernel::Table;
 use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
-use gpuimg_core::{Error, Format, Pixel, Result, Sample};
+use gpuimg_core::{Alpha, Error, Format, Pixel, Result, Sample};
 
 /// Replaces each sample of a `u8`, `u16` or `i16` image by its entry in a table, whose sample type the result has.
 ///
-/// Entries of one channel serve every channel. Entries of several give each channel its own table, or turn a gray
-/// image into colours. Clones share the table, which is uploaded once for each stream.
+/// Entries of one channel serve every channel but declared alpha, which is kept. Entries of several give each
+/// channel its own table, or turn a gray image into colours. Clones share the table, which is uploaded once for each stream.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lut {
     table: Table,
@@ -54,9 +54,16 @@ impl Operation for Lut {
             )));
         }
         let output = input.with_format(Format::new(self.entry.sample(), columns.max(format.channels()))?);
+        let keeps_alpha = columns == 1 && input.alpha() != Alpha::None;
+        let arguments = format!("{columns}, {keeps_alpha}");
         // SAFETY: the table, its only field, has an entry of `columns` samples for each value that can come in.
-        let code = unsafe { Code::new(super::source("gpuimg::LookUp")).instantiate(columns) };
-        pipeline.push_exact_stage(code.table(self.table.clone()), output)
+        let code = unsafe { Code::new(super::source("gpuimg::LookUp")).instantiate(arguments) };
+        let code = code.table(self.table.clone());
+        if keeps_alpha && self.entry.sample() != format.sample() {
+            pipeline.push_stage(code, output)
+        } else {
+            pipeline.push_exact_stage(code, output)
+        }
     }
 }
 

@@ -26,8 +26,8 @@ struct AbsoluteDifference {
     }
 };
 
-// Entries are of COLUMNS samples: one for all channels, or one for each.
-template <int COLUMNS> struct LookUp {
+// Entries are of COLUMNS samples: one for all channels, or one for each. Alpha that is kept goes to the entries' scale.
+template <int COLUMNS, bool KEEPS_ALPHA> struct LookUp {
     const u8* table;
 
     template <class In, class Out> GPUIMG_FN void operator()(const In& in, Out& out) const {
@@ -36,6 +36,10 @@ template <int COLUMNS> struct LookUp {
         GPUIMG_FOR(c, Out::CHANNELS) {
             const u32 index = __float_as_uint(in[c % In::CHANNELS] + (ROUNDER - LEAST)) & (sizeof(typename In::Sample) == 1 ? 0xff : 0xffff);
             out[c] = Units<Entry>::from_word(__ldg((const Bits<Entry>*)table + (index * COLUMNS + c % COLUMNS)), 0);
+        }
+        if constexpr (KEEPS_ALPHA) {
+            constexpr int LAST = Out::CHANNELS - 1;
+            out[LAST] = is_same<typename In::Sample, Entry> ? in[LAST] : in[LAST] * Out::FULL_SCALE / In::FULL_SCALE;
         }
     }
 };

@@ -2,7 +2,8 @@
 
 use gpuimg_core::pipeline::{Operation, PipelineBuilder};
 use gpuimg_core::{
-    Color, Error, Matrix, Pipeline, Primaries, Range, Result, Sample, Siting, Spec, YuvFormat, YuvLayout,
+    Color, Error, Matrix, Pipeline, Pixel, Primaries, Range, Result, Sample, Siting, Spec, YuvFormat,
+    YuvLayout,
 };
 
 use super::Step;
@@ -12,6 +13,9 @@ const HDR_BITS: u32 = 10;
 
 /// Steps that can give more precision than they take, which rounding RGB first would waste.
 const WIDENING_STEPS: [&str; 2] = ["color", "convert"];
+
+/// Steps that take no value in the image's own units and need no integers, so that RGB can stay unrounded.
+const UNITLESS_STEPS: [&str; 5] = ["color", "convert", "flip", "gray", "kernel"];
 
 /// What a [`Chain`] ends in.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +42,9 @@ pub struct VideoOptions {
 /// Steps, with the conversions that the `gpuimg` command puts around them.
 ///
 /// From YUV to YUV, steps that [treat channels apart](Operation::treats_channels_apart) run on each plane.
-/// From the first other step to the last, the frame is `f32` RGB.
+/// A crop, a transpose or a quarter turn does so only where that suits the subsampling. From the first other step
+/// to the last, the frame is the RGB that it would be on the way to an image, or `f32` RGB if those steps only
+/// convert it, move it or run a user's function.
 #[derive(Clone, Debug)]
 pub struct Chain {
     /// What it takes.
@@ -47,6 +53,8 @@ pub struct Chain {
     pub pipeline: PipelineBuilder,
     /// Whether the pixels are ever RGB or gray, rather than YUV codes throughout.
     pub passes_through_rgb: bool,
+    /// Whether transposes and quarter turns leave rows as columns, which inverts a pixel's aspect ratio.
+    pub swaps_axes: bool,
 }
 
 impl Chain {
@@ -68,7 +76,7 @@ impl Chain {
             }
             (Some(_), Destination::Video(options)) => return Self::video_to_video(input, steps, options),
         };
-        Ok(Self { input, pipeline, passes_through_rgb: true })
+        Ok(Self { input, pipeline, passes_through_rgb: true, swaps_axes: swaps_axes(steps) })
     }
 
     /// The matrix that players take video of this size and colour to have, when it does not say.
@@ -82,23 +90,34 @@ impl Chain {
     }
 
     fn video_to_video(input: Spec, steps: &[Step], options: VideoOptions) -> Result<Self> {
-        let needs_rgb = |step: &Step| !step.treats_channels_apart();
-        let (before, rest) = steps.split_at(steps.iter().position(needs_rgb).unwrap_or(steps.len()));
+        let source = input.yuv_format().expect("the input is video");
+        let start_on_planes = |steps| on_planes(Pipeline::builder(input), source, steps);
+        let leaves_planes = |&index: &usize| {
+            !steps[index].treats_channels_apart()
+                || (is_move(&steps[index]) && start_on_planes(&steps[..=index]).is_err())
+        };
+        let (before, rest) = steps.split_at((0..steps.len()).find(leaves_planes).unwrap_or(steps.len()));
+        // Once the frame is RGB, a move loses nothing there, whatever the subsampling.
+        let needs_rgb = |step: &Step| !step.treats_channels_apart() || is_move(step);
         let (in_rgb, after) = rest.split_at(rest.iter().rposition(needs_rgb).map_or(0, |last| last + 1));
         let passes_through_rgb = !in_rgb.is_empty();
 
-        let mut pipeline = Pipeline::builder(input);
-        if let Some(format) = input.yuv_format() {
-            pipeline = on_planes(pipeline, format, before)?;
-        }
-        if passes_through_rgb {
+        let mut pipeline = start_on_planes(before)?;
+        if in_rgb.iter().any(|step| !UNITLESS_STEPS.contains(&step.name()) && !is_move(step)) {
+            pipeline = video_to_image(pipeline, source.layout.sample(), in_rgb)?;
+        } else if passes_through_rgb {
             pipeline = in_order(pipeline.then(ToRgb::new(Sample::F32))?, in_rgb)?;
         }
-        let format = options.format(input, pipeline.spec(), passes_through_rgb)?;
+        // The matrix follows from the final size, which does not depend on it.
+        let (result, format_for) =
+            (pipeline.spec(), |result| options.format(input, result, passes_through_rgb));
+        let last = on_planes(pipeline.clone(), format_for(result)?, after)?.spec();
+        let format = format_for(result.with_size(last.width(), last.height())?)?;
         Ok(Self {
             input,
             pipeline: stored_as(on_planes(pipeline, format, after)?, format)?,
             passes_through_rgb,
+            swaps_axes: swaps_axes(steps),
         })
     }
 }
@@ -146,6 +165,17 @@ impl VideoOptions {
             ))),
         }
     }
+}
+
+/// Whether it only moves pixels, in a way that may not suit subsampled planes.
+fn is_move(step: &Step) -> bool {
+    ["crop", "rotate", "transpose"].contains(&step.name()) && step.treats_channels_apart()
+}
+
+fn swaps_axes(steps: &[Step]) -> bool {
+    let row = Spec::new(u8::FORMAT, 2, 1).expect("the size is valid");
+    let gives_column = |step| Pipeline::builder(row).then(step).is_ok_and(|moved| moved.spec().height() == 2);
+    steps.iter().filter(|&step| is_move(step) && gives_column(step)).count() % 2 == 1
 }
 
 fn in_order(pipeline: PipelineBuilder, steps: &[Step]) -> Result<PipelineBuilder> {

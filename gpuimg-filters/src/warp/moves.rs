@@ -18,11 +18,24 @@ impl Crop {
     pub fn new(rect: Rect) -> Result<Self> {
         checked_size(rect.width, rect.height).map(|_| Self(rect))
     }
+
+    /// The rectangle in what `pipeline` gives so far, which may be a plane of subsampled chroma.
+    fn in_plane(&self, pipeline: &PipelineBuilder) -> Result<Rect> {
+        let chroma = pipeline.plane_of().and_then(|(frame, plane)| frame.yuv_format().filter(|_| plane > 0));
+        let (across, down) = chroma.map_or((1, 1), |yuv| yuv.layout.subsampling());
+        let Rect { x, y, width, height } = self.0;
+        if !x.is_multiple_of(across) || !y.is_multiple_of(down) {
+            return Err(Error::Invalid(format!(
+                "a crop at ({x}, {y}) splits chroma samples of {across}x{down} pixels: move it to a multiple of that, or convert to RGB first"
+            )));
+        }
+        Ok(Rect::new(x / across, y / down, width.div_ceil(across), height.div_ceil(down)))
+    }
 }
 
 impl Operation for Crop {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
-        let (input, Rect { x, y, width, height }) = (pipeline.pixels()?, self.0);
+        let (input, Rect { x, y, width, height }) = (pipeline.pixels()?, self.in_plane(pipeline)?);
         if x.saturating_add(width) > input.width() || y.saturating_add(height) > input.height() {
             return Err(Error::Invalid(format!(
                 "the crop {width}x{height} at ({x}, {y}) leaves the {}x{} image: make it smaller or move it, or pad first",
@@ -31,6 +44,10 @@ impl Operation for Crop {
             )));
         }
         Shift { first: [x as i32, y as i32], ..Shift::NONE }.push(pipeline, width, height)
+    }
+
+    fn treats_channels_apart(&self) -> bool {
+        true
     }
 }
 
@@ -104,6 +121,10 @@ impl Operation for Transpose {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         let (input, swap) = (pipeline.pixels()?, Transform::affine([[0.0, 1.0, 0.0], [1.0, 0.0, 0.0]]));
         Sampling::EXACT.push_warp(pipeline, swap, (input.height(), input.width()))
+    }
+
+    fn treats_channels_apart(&self) -> bool {
+        true
     }
 }
 

@@ -52,4 +52,9 @@ impl Operation for Rotate {
         let to_source = Transform::affine([row(cos, -sin, width), row(sin, cos, height)]);
         sampling.push_warp(pipeline, to_source, (new_width as usize, new_height as usize))
     }
+
+    /// Other angles fill the corners with a colour.
+    fn treats_channels_apart(&self) -> bool {
+        self.degrees % 90.0 == 0.0
+    }
 }

@@ -146,8 +146,10 @@ fn sums_of(format: Format) -> Format {
 /// meet: the first sums each piece, cell by cell, and the second adds up each output's pieces.
 fn split(outputs: Vec<Taps>) -> (Vec<Taps>, Vec<Taps>) {
     if most_taps(&outputs) <= MOST_WHOLE_TAPS {
-        let copies = (0..outputs.len()).map(|first| Taps { first, weights: vec![1.0] }).collect();
-        return (outputs, copies);
+        let copies = |count| (0..count).map(|first| Taps { first, weights: vec![1.0] }).collect();
+        let (from, to) = (outputs.iter().map(|taps| taps.pixels().end).max().unwrap_or(0), outputs.len());
+        // An axis shrinks first and grows last, which keeps the image in between small.
+        return if to > from { (copies(from), outputs) } else { (outputs, copies(to)) };
     }
     let cells_of = |taps: &Taps| taps.first / PIECE_TAPS..taps.pixels().end.div_ceil(PIECE_TAPS);
     let places =

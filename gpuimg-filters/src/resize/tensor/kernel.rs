@@ -15,6 +15,9 @@ use crate::resize::direct::Direct;
 use crate::resize::engine::{Engine, Layer, Tiling};
 use crate::resize::lines::{Lines, MOST_TAPS};
 
+/// Along one axis, where every output has room for the longest window. Only padding can pass it.
+const MOST_WEIGHTS: usize = 1 << 25;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct TensorKernel {
     /// Of the first plane, with packed YUV as pairs of samples.
@@ -127,6 +130,13 @@ impl TensorPass {
             return Err(Error::Invalid(format!(
                 "from {}x{} to {}x{}, this filter has {most} taps, and a tensor's limit is {MOST_TAPS}: resize the frame first",
                 frame.width, frame.height, tensor.width, tensor.height
+            )));
+        }
+        let weights = main.iter().map(|outputs| outputs.len() * most_taps(outputs)).max().unwrap_or(0);
+        if weights > MOST_WEIGHTS {
+            return Err(Error::Invalid(format!(
+                "with its padding, a side of this {}x{} tensor needs {weights} weights, and the limit is {MOST_WEIGHTS}: resize the frame first",
+                settings.width, settings.height
             )));
         }
 

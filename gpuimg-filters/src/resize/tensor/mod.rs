@@ -135,11 +135,12 @@ impl ToTensor {
     /// row or column of padding comes last.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the crop is empty or not inside the frame, or a side is over 4,194,304.
+    /// [`Error::Invalid`] if the crop is empty or not inside the frame, or a side of the frame is over 4,194,304.
     pub fn placement(&self, width: usize, height: usize) -> Result<Placement> {
         let frame = self.crop.unwrap_or(Rect::new(0, 0, width, height));
         frame.check_inside(width, height)?;
-        check_size("from", frame.width, frame.height)?;
+        // The whole frame's size, since the tables hold positions in it.
+        check_size("from", width, height)?;
         let scaled = |side: usize, to: usize, from: usize| ((2 * side * to + from) / (2 * from)).max(1);
         let (width, height) = match self.pad {
             None => (self.width, self.height),

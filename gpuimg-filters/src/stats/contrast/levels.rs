@@ -50,7 +50,7 @@ struct Axis {
 
 impl Levels {
     pub fn push(pipeline: &mut PipelineBuilder, curve: Curve) -> Result<()> {
-        let keeps_alpha = pipeline.pixels()?.alpha() != Alpha::None && !matches!(curve, Curve::Otsu);
+        let keeps_alpha = pipeline.pixels()?.alpha() != Alpha::None;
         pipeline.push_filter(Arc::new(Self { curve, keeps_alpha }))
     }
 

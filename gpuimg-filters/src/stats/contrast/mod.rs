@@ -5,13 +5,13 @@ mod step;
 
 use gpuimg_core::kernel::Source;
 use gpuimg_core::pipeline::{Code, Operation, PipelineBuilder};
-use gpuimg_core::{Error, Result};
+use gpuimg_core::{Alpha, Error, Result};
 
 use self::levels::{Curve, Levels};
 pub(crate) use self::step::{CLAHE_STEP, EQUALIZE_STEP, THRESHOLD_STEP};
 use crate::Window;
 
-/// Makes samples above a level full scale, and all others, NaN too, zero. It treats every channel so.
+/// Makes samples above a level full scale, and all others, NaN too, zero. Declared alpha is kept.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Threshold {
     level: f32,
@@ -34,14 +34,16 @@ impl Operation for Threshold {
     fn add_to(&self, pipeline: &mut PipelineBuilder) -> Result<()> {
         let source =
             Source::new("stats/contrast/threshold.cuh", include_str!("threshold.cuh"), "gpuimg::Threshold");
+        let input = pipeline.pixels()?;
         // SAFETY: the stage only computes, sets every channel, and has the level as its one field.
-        let code = unsafe { Code::new(source) }.parameters(&self.level);
-        pipeline.push_exact_stage(code, pipeline.pixels()?)
+        let code =
+            unsafe { Code::new(source).instantiate(input.alpha() != Alpha::None) }.parameters(&self.level);
+        pipeline.push_exact_stage(code, input)
     }
 }
 
 /// A [`Threshold`] for each channel of `u8` or `u16`, at the lowest level that gives the greatest variance
-/// between the two classes. A channel of one value is split at 0.
+/// between the two classes. A channel of one value is split at 0. Declared alpha is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Otsu;
 

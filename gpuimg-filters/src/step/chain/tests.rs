@@ -32,7 +32,7 @@ fn steps_on_planes_keep_every_format() {
 fn a_median_is_on_planes_unless_it_lies_between_steps_in_rgb() {
     let on_planes = "median:3".parse::<Step>().unwrap().sources(Arch::HOPPER, u8::FORMAT).unwrap();
     for (steps, is_on_planes) in
-        [("median:3 gray", true), ("gray median:3", true), ("gray median:3 gray", false)]
+        [("median:3 gray", true), ("gray median:3", true), ("convert:u8 median:3 gray", false)]
     {
         let sources = to_video(video(YuvLayout::I420), steps).pipeline.sources(Arch::HOPPER);
         assert_eq!(sources.contains(&on_planes[0]), is_on_planes, "{steps}");
@@ -87,4 +87,38 @@ fn planes_must_be_single_channels_that_keep_their_format() {
     let median = ["median:3".parse::<Step>().unwrap()];
     assert!(Pipeline::builder(video(YuvLayout::Nv12)).each_plane(&median).is_err());
     assert!(Pipeline::builder(video(YuvLayout::I420)).each_plane(&[Convert(Sample::U16)]).is_err());
+}
+
+#[test]
+fn moves_are_on_planes_where_the_subsampling_allows() {
+    use YuvLayout::*;
+    for (layout, steps, is_on_planes, swaps_axes) in [
+        (Nv12, "crop:9x7,x=2,y=4", true, false),
+        (I420, "crop:9x7,x=2,y=3", false, false),
+        (I422, "crop:9x7,x=2,y=3 rotate:180 rotate:0", true, false),
+        (I420, "rotate:-90", true, true),
+        (I420P10, "transpose median:3 rotate:90", true, false),
+        (I422, "transpose", false, true),
+        (I444P12, "rotate:45", false, false),
+    ] {
+        let chain = to_video(video(layout), steps);
+        assert_eq!((!chain.passes_through_rgb, chain.swaps_axes), (is_on_planes, swaps_axes), "{steps}");
+    }
+}
+
+#[test]
+fn steps_that_need_integers_take_video() {
+    for layout in [YuvLayout::I420, YuvLayout::P010] {
+        for steps in ["equalize", "clahe", "gray threshold:otsu", "color:bt709 lut:255/0"] {
+            assert_eq!(output(&to_video(video(layout), steps)).layout, layout, "{steps}");
+        }
+    }
+}
+
+#[test]
+fn the_matrix_follows_the_final_size() {
+    let input = video(YuvLayout::I420).with_color(Color { primaries: Primaries::Bt2020, ..Color::BT709 });
+    for steps in ["color:bt709 resize:1280x16", "resize:1280x16 color:bt709"] {
+        assert_eq!(output(&to_video(input, steps)).matrix, Matrix::Bt709, "{steps}");
+    }
 }

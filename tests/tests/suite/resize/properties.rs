@@ -21,10 +21,12 @@ const USUAL_FORMATS: [&str; 5] = ["u8x1", "u8x3", "u16x2", "f32x1", "f16x4"];
 pub fn trials() -> Vec<Trial> {
     let mut trials = trials![
         long_windows_are_summed_in_pieces,
+        one_side_shrinks_before_the_other_grows,
         what_is_not_finite_stays_in_its_windows,
         hidden_colour_stays_hidden,
         fused_equals_unfused,
         millions_of_rows,
+        a_long_column_becomes_a_long_row,
         past_four_gigabytes,
     ];
     trials.extend(trials!(on [Target::Checking, Target::Oldest] => both_kernels_keep_to_their_views));
@@ -110,6 +112,26 @@ fn what_is_not_finite_stays_in_its_windows() -> Result<()> {
         let source = Raster::from_fn("f32x1".parse()?, 131, 9, |_, _, _| values[rng.usize(..6)].to_bits());
         ensure_same(&run_embedded(&stream, Resize::new(131, 9)?.filter(filter), &source, rng)?, &source)
     })
+}
+
+fn one_side_shrinks_before_the_other_grows() -> Result<()> {
+    let (stream, mut rng) = (Target::Named.stream()?, Rng::with_seed(1));
+    for (from, to) in [((3, 700), (40, 2)), ((700, 3), (2, 40))] {
+        let source = finite_noise("u8x1".parse()?, from.0, from.1, &mut rng);
+        check(&stream, ResizeFilter::Triangle, &source, to, &mut rng)?;
+    }
+    Ok(())
+}
+
+/// If it grew first, the image in between would have over 100 GB.
+fn a_long_column_becomes_a_long_row() -> Result<()> {
+    needs::gpu()?;
+    let stream = Target::Named.stream()?;
+    let flat =
+        |width, height| Ok::<_, anyhow::Error>(Raster::from_fn("u8x1".parse()?, width, height, |_, _, _| 77));
+    let resize = Resize::new(1_500_000, 1)?.filter(ResizeFilter::Triangle);
+    let found = resize.apply(&stream, &flat(1, 1_500_000)?.upload(&stream)?)?;
+    ensure_same(&Raster::download(&stream, &found)?, &flat(1_500_000, 1)?)
 }
 
 fn hidden_colour_stays_hidden() -> Result<()> {

@@ -35,7 +35,12 @@ const MORE_SOURCES: [&str; 13] = [
 ];
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = trials![a_letterbox_is_centred, slots_lie_in_nchw_order, the_longest_windows_fit];
+    let mut trials = trials![
+        a_letterbox_is_centred,
+        slots_lie_in_nchw_order,
+        padding_cannot_make_a_huge_table,
+        the_longest_windows_fit
+    ];
     trials.extend(trials!(on [Target::Checking, Target::Oldest] => nv12_keeps_to_its_views));
     let more = MORE_SOURCES.map(|name| (name, Sample::F32));
     trials.extend(USUAL_SOURCES.into_iter().chain(more).map(|(name, sample)| {
@@ -145,6 +150,10 @@ fn a_letterbox_is_centred() -> Result<()> {
             Placement { frame: Rect::new(0, 0, size.0, size.1), tensor }
         );
     }
+    ensure_refused(
+        square.crop(Rect::new(0, (1 << 24) + 8, 1, 8)).placement(1, (1 << 24) + 64),
+        &["1x16777280", "4194304"],
+    )?;
     let cropped = square.crop(Rect::new(11, 20, 1280, 640)).placement(1920, 1080)?;
     assert_eq!(
         [cropped.to_frame(0.0, 160.0), cropped.to_frame(640.0, 480.0)],
@@ -192,4 +201,10 @@ fn the_longest_windows_fit() -> Result<()> {
     let found: Vec<Raster> = run_embedded(&stream, &pipeline, &source, &mut rng)?.planes;
     let how = (ResizeFilter::Area, operation.placement(3000, 4)?);
     ensure_near(&found[1], 1e-5, |x, y, _| resized(&source, Upsampling::Bilinear, how, (x, y, 1)))
+}
+
+fn padding_cannot_make_a_huge_table() -> Result<()> {
+    let operation = ToTensor::new(1, 50_000)?.filter(ResizeFilter::Area).letterbox([0.0; 3])?;
+    let input = Spec::new(u8::FORMAT, 999, 999)?;
+    ensure_refused(Pipeline::builder(input).then(operation), &["49950000 weights", "resize the frame first"])
 }

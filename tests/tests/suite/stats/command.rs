@@ -33,6 +33,8 @@ fn numbers_that_are_not_finite_are_null() -> Result<()> {
 fn failures_name_their_cause() -> Result<()> {
     let workspace = Workspace::new()?;
     workspace.write("text.png", "not an image")?;
+    workspace.write("in.y4m", "YUV4MPEG2 W1 H1 Cmono\nFRAME\n0")?;
+    workspace.fails("stats in.y4m", 1, &["takes a PNG", "gpuimg run IN frame.png"])?;
     workspace.fails("stats missing.png", 1, &["cannot read missing.png"])?;
     workspace.fails("stats text.png", 1, &["cannot read text.png"])?;
     workspace.fails("stats text.png --tile 0x4", 2, &["0x4", "1 or more"])?;

@@ -110,6 +110,16 @@ fn declared_alpha_is_kept() -> Result<()> {
     };
     let found = run_embedded(&stream, StraightAlpha(Equalize), &image, &mut rng)?;
     ensure_same(&found, &with_old_alpha(stats::equalize(&image)))?;
+    let found = run_embedded(&stream, StraightAlpha(Otsu), &image, &mut rng)?;
+    ensure_same(&found, &with_old_alpha(run_embedded(&stream, Otsu, &image, &mut rng)?))?;
+    for (step, expected) in [
+        ("threshold:128", raster("u8x2", "0 100  255 255")),
+        ("lut:255/0", raster("u8x2", "245 100  55 255")),
+        ("lut:255/0,type=u16", raster("u16x2", "245 25700  55 65535")),
+    ] {
+        let (step, source) = (StraightAlpha(step.parse::<Step>()?), raster("u8x2", "10 100  200 255"));
+        ensure_same(&run_embedded(&stream, step, &source, &mut rng)?, &expected)?;
+    }
     let found = run_embedded(&stream, StraightAlpha(Clahe::default()), &image, &mut rng)?;
     ensure_same(&found, &with_old_alpha(stats::clahe(&image, 40.0, 8.into())))
 }

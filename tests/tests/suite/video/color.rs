@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
     trials![
         one_frame_becomes_rgb_by_the_options,
         an_image_becomes_one_frame,
+        a_level_is_in_the_units_of_integer_rgb,
         sdr_white_becomes_hdr10_reference_white,
         a_png_carries_its_colour_to_the_next_run,
         a_profile_is_dropped_once_it_is_untrue,
@@ -60,6 +61,14 @@ fn an_image_becomes_one_frame() -> Result<()> {
         &["cannot record --matrix bt709"],
     )?;
     assert_eq!(workspace.read("out.y4m")?, y4m("C420mpeg2 XCOLORRANGE=LIMITED", &[63, 63, 63, 63, 102, 240]));
+    Ok(())
+}
+
+fn a_level_is_in_the_units_of_integer_rgb() -> Result<()> {
+    let tags = "C420mpeg2 XCOLORRANGE=FULL";
+    let workspace = workspace_with("in.y4m", y4m(tags, &[0, 100, 101, 255, 128, 128]))?;
+    workspace.succeeds("run in.y4m out.y4m threshold:100")?;
+    assert_eq!(workspace.read("out.y4m")?, y4m(tags, &[0, 0, 255, 255, 128, 128]));
     Ok(())
 }
 

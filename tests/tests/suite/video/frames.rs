@@ -22,7 +22,8 @@ const COLORSPACES: [Colorspace; 9] = [
 ];
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = trials![semi_planar_frames_are_filtered_by_plane, repacking_loses_nothing];
+    let mut trials =
+        trials![semi_planar_frames_are_filtered_by_plane, repacking_loses_nothing, moves_keep_every_code];
     trials.extend(COLORSPACES.map(|colorspace| {
         let name = format!("a_median_equals_the_reference::{}", colorspace.0);
         trial::new(module_path!(), name, move || a_median_equals_the_reference(colorspace))
@@ -59,5 +60,23 @@ fn repacking_loses_nothing() -> Result<()> {
     ensure!(workspace.read("between.nv12")? == clip.nv12(), "the NV12 frames differ");
     workspace.succeeds("run between.nv12 out.y4m --size 35x19")?;
     ensure!(workspace.read("out.y4m")? == original, "the header or the frames differ");
+    Ok(())
+}
+
+fn moves_keep_every_code() -> Result<()> {
+    Target::Named.device()?;
+    let y4m = |tags: &str, planes: [&[u8]; 3]| {
+        [format!("YUV4MPEG2 {tags} C420jpeg\nFRAME\n").into_bytes(), planes.concat()].concat()
+    };
+    let workspace = Workspace::new()?;
+    workspace.write("in.y4m", y4m("W4 H2 A4:3", [&[1, 2, 3, 4, 5, 6, 7, 8], &[10, 250], &[200, 20]]))?;
+    for (step, expected) in [
+        ("crop:1x2,x=2", y4m("W1 H2 A4:3", [&[3, 7], &[250], &[20]])),
+        ("transpose", y4m("W2 H4 A3:4", [&[1, 5, 2, 6, 3, 7, 4, 8], &[10, 250], &[200, 20]])),
+        ("rotate:90", y4m("W2 H4 A3:4", [&[4, 8, 3, 7, 2, 6, 1, 5], &[250, 10], &[20, 200]])),
+    ] {
+        workspace.succeeds(&format!("run in.y4m out.y4m {step}"))?;
+        assert_eq!(workspace.read("out.y4m")?, expected, "{step}");
+    }
     Ok(())
 }
