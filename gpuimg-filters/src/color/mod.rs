@@ -7,9 +7,9 @@ mod samples;
 mod space;
 mod yuv;
 
-pub(crate) use self::alpha::weighted_by_alpha;
 pub(crate) use self::alpha::{PREMULTIPLY_STEP, UNPREMULTIPLY_STEP};
 pub use self::alpha::{Premultiply, StraightAlpha, Unpremultiply};
+pub(crate) use self::alpha::{make_opaque, weighted_by_alpha};
 pub(crate) use self::channels::GRAY_STEP;
 pub(crate) use self::channels::{BGR_STEP, SWIZZLE_STEP};
 pub use self::channels::{ChannelOrder, Gray, Merge, Split, Swizzle};

@@ -1,7 +1,7 @@
 //! The stage: the shared memory that holds a tile's footprint in the source.
 
 use bytemuck::{Pod, Zeroable};
-use gpuimg_core::Spec;
+use gpuimg_core::{Spec, View};
 
 use super::banks::best_pitch;
 use super::tuning::{MOST_STAGE_BYTES, Tile, USUAL_STAGE_BYTES, VECTOR_BYTES, WARPS, texel_bytes};
@@ -29,6 +29,8 @@ pub(super) struct Stage {
     runs: u32,
     inverse_runs: u32,
     round_rows: u32,
+    lead: u32,
+    moves_vectors: u32,
     ahead: [i32; 3],
 }
 
@@ -70,13 +72,11 @@ impl Room {
                 footprints.iter().filter(|&&[columns, rows]| columns > room.columns || rows > room.rows);
             let suits = 4 * left_out.count() <= footprints.len() && room.bytes() <= USUAL_STAGE_BYTES;
             if suits || room.tile_height == WARPS * tile.strip_rows.max(4) {
-                return if room.rows == 0 {
-                    Self { tile_height: UNSTAGED_HEIGHT, ..room }
-                } else {
-                    Self {
-                        pitch: best_pitch(room.pitch..=MOST_STAGE_BYTES / room.rows, slopes[0], taps, texel),
-                        ..room
+                return match MOST_STAGE_BYTES.checked_div(room.rows) {
+                    Some(most) => {
+                        Self { pitch: best_pitch(room.pitch..=most, slopes[0], taps, texel), ..room }
                     }
+                    None => Self { tile_height: UNSTAGED_HEIGHT, ..room },
                 };
             }
             empty.tile_height /= 2;
@@ -103,10 +103,13 @@ impl Room {
         (a * d - b * c).abs() * (self.tile_width * self.tile_height) as f64
     }
 
-    /// The kernel's argument, where each thread loads `run_pixels` and prefetches `ahead` rows of tiles below.
-    pub fn stage(&self, run_pixels: usize, ahead: f64) -> Stage {
+    /// The kernel's argument, where each thread loads `run_pixels` of `src` and prefetches `ahead` rows of tiles below.
+    pub fn stage(&self, src: View<'_>, run_pixels: usize, ahead: f64) -> Stage {
         let runs = (self.columns + run_pixels - 1).div_ceil(run_pixels).max(1) as u32;
         let (ahead_rows, [right, down]) = (ahead * self.tile_height as f64, self.slopes[1]);
+        let pixel_bytes = src.format().bytes();
+        let run_start = |lead: usize| (src.address() as usize).wrapping_sub(lead * pixel_bytes);
+        let lead = (0..run_pixels).max_by_key(|&lead| run_start(lead).trailing_zeros()).unwrap_or(0);
         Stage {
             columns: self.columns as u32,
             rows: self.rows as u32,
@@ -114,6 +117,10 @@ impl Room {
             runs,
             inverse_runs: (1u32 << 16).div_ceil(runs),
             round_rows: THREADS as u32 / runs,
+            lead: lead as u32,
+            moves_vectors: (run_start(lead) | src.layout().pitch() | self.pitch)
+                .is_multiple_of(VECTOR_BYTES)
+                .into(),
             ahead: [1.0, right, down]
                 .map(|slope| (slope * ahead_rows).clamp(-FARTHEST_AHEAD, FARTHEST_AHEAD) as i32),
         }
