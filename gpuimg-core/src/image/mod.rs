@@ -13,6 +13,8 @@ use self::layout::layout_accessors;
 pub use self::layout::{Layout, Rect};
 pub use self::pinned::PinnedImage;
 pub use self::view::{View, ViewMut};
+#[cfg(doc)]
+use crate::Error;
 use crate::memory::{Memory, Owner};
 use crate::{Device, Dynamic, Format, Pixel, Result, Stream};
 
