@@ -14,11 +14,12 @@ use self::packed::{PHOTOS, PHOTOS_FOLDER, TARGETS_FILE};
 use crate::{install, workspace};
 
 /// The package, the kind and the name of each program.
-const PROGRAMS: [(&str, &str, &str); 4] = [
+const PROGRAMS: [(&str, &str, &str); 5] = [
     ("gpuimg-cli", "--bin", "gpuimg"),
     ("gpuimg-bench", "--bin", "gpuimg-bench"),
     ("gpuimg-tests", "--test", "suite"),
     ("gpuimg-filters", "--example", "cudarc"),
+    ("gpuimg-gl", "--example", "bgr_window"),
 ];
 const SAMPLE: &str = "samples/chelsea.png";
 
