@@ -25,8 +25,6 @@ pub fn run(args: Args) -> Result<()> {
     shell.set_var("CXXFLAGS", "-fsanitize=address -g");
     // The leak checker of GCC 12 crashes on the thread-locals of libraries that are opened later, as kernels are.
     shell.set_var("ASAN_OPTIONS", "intercept_tls_get_addr=0");
-    let suppressions = workspace::root().join("gpuimg-capi/tests/leaks.txt");
-    shell.set_var("LSAN_OPTIONS", format!("print_suppressions=0:suppressions='{}'", suppressions.display()));
 
     let flags = cmd!(shell, "pkg-config --cflags --libs gpuimg").read()?;
     let (flags, program) = (&Vec::from_iter(flags.split_whitespace()), scratch.path().join("interface"));

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use glutin::config::{Api, ConfigTemplateBuilder};
+use glutin::config::{Api, Config, ConfigTemplateBuilder};
 use glutin::context::PossiblyCurrentContext;
 use glutin::display::{Display, DisplayApiPreference};
 use glutin::error::ErrorKind;
@@ -122,8 +122,10 @@ impl Request<'_> {
             .with_api(Api::OPENGL)
             .with_alpha_size(0)
             .with_depth_size(0)
-            .with_stencil_size(0)
-            .compatible_with_native_window(self.window);
+            .with_stencil_size(0);
+        // On X11 this would ask glXChooseFBConfig for a visual, which GLX does not select by.
+        #[cfg(windows)]
+        let template = template.compatible_with_native_window(self.window);
         let [width, height] = self.size;
         let attributes = SurfaceAttributesBuilder::<WindowSurface>::new().build(self.window, width, height);
 
@@ -133,7 +135,7 @@ impl Request<'_> {
             let configs = display.find_configs(template.build())?;
             let config = configs
                 .filter(|config| config.num_samples() >= self.options.samples)
-                .min_by_key(GlConfig::num_samples)
+                .min_by_key(|config| (!self.has_visual_of(config), config.num_samples()))
                 .ok_or(ErrorKind::BadConfig)?;
             let surface = display.create_window_surface(&config, &attributes)?;
             (config, surface)
@@ -145,5 +147,21 @@ impl Request<'_> {
         // A display with no refresh, such as a virtual one, has no interval to set.
         let _ = surface.set_swap_interval(&context, interval);
         Ok((context, surface))
+    }
+
+    #[cfg(not(windows))]
+    fn has_visual_of(&self, config: &Config) -> bool {
+        use glutin::platform::x11::X11GlConfigExt;
+        let visual = match self.window {
+            RawWindowHandle::Xlib(window) => window.visual_id,
+            RawWindowHandle::Xcb(window) => window.visual_id.map_or(0, |id| id.get().into()),
+            _ => return false,
+        };
+        config.x11_visual().is_some_and(|info| info.visual_id() == visual)
+    }
+
+    #[cfg(windows)]
+    fn has_visual_of(&self, _: &Config) -> bool {
+        true
     }
 }

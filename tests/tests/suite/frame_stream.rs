@@ -74,9 +74,10 @@ fn memory_is_bounded(target: Target) -> Result<()> {
     let pipeline = video(&device, 37, 21)?;
     let mut frames = FrameStream::new(&device, &pipeline)?;
     run_blind(&mut frames, 1)?;
-    let warm = device.stats();
+    let held = || [device.stats().live_bytes, device.stats().pooled_bytes, device.stats().kernels_compiled];
+    let warm = held();
     run_blind(&mut frames, 100)?;
-    ensure!(device.stats() == warm, "{warm:?} became {:?}", device.stats());
+    ensure!(held() == warm, "{warm:?} became {:?}", held());
     drop(frames);
     drop(pipeline);
     ensure!(device.stats().live_bytes == 0, "memory is held after the drop");

@@ -19,7 +19,8 @@ const CURE: &str = "run `pip install nvidia-cuda-nvrtc nvidia-cuda-runtime nvidi
                     nvidia-cuda-nvrtc-cu12 nvidia-cuda-runtime-cu12 nvidia-cuda-nvcc-cu12), or pass --include";
 
 /// bindgen's names for types that have none in C, and ours. An inner type comes before its outer one.
-const UNNAMED_TYPES: [(&str, &str); 3] = [
+const UNNAMED_TYPES: [(&str, &str); 4] = [
+    ("CUDA_RESOURCE_DESC_st__bindgen_ty_1__bindgen_ty_1", "CUDA_RESOURCE_ARRAY"),
     ("CUDA_RESOURCE_DESC_st__bindgen_ty_1__bindgen_ty_4", "CUDA_RESOURCE_PITCH2D"),
     ("CUDA_RESOURCE_DESC_st__bindgen_ty_1__bindgen_ty_5", "CUDA_RESOURCE_RESERVED"),
     ("CUDA_RESOURCE_DESC_st__bindgen_ty_1", "CUDA_RESOURCE"),
