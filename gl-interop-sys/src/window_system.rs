@@ -3,6 +3,7 @@
 //! Each table is loaded once, and is `None` where its library is not installed.
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -93,7 +94,7 @@ type Lookup<'a> = &'a mut dyn FnMut(&CStr) -> *const c_void;
 fn load<T>(files: &[&str], fill: impl FnOnce(Lookup) -> Result<T, LoadError>) -> Option<T> {
     // SAFETY: these are system libraries, whose initialisers are sound to run at any time.
     let library = files.iter().find_map(|file| unsafe { libloading::Library::new(*file) }.ok())?;
-    let library = Box::leak(Box::new(library));
+    let library = ManuallyDrop::new(library);
     // SAFETY: the symbol is read only as an address.
     fill(&mut |name| unsafe { library.get::<*const c_void>(name) }.map_or(ptr::null(), |address| *address))
         .ok()

@@ -135,7 +135,7 @@ private:
             const u32 left = tap(0, row).words[0], right = tap(1, row).words[0];
             GPUIMG_FOR(c, P::CHANNELS) {
                 const u32 pairs = __byte_perm(left, right, c < 2 ? 0x5140 : 0x7362);
-                lines[row][c] = __uint_as_float(c % 2 ? __dp2a_hi(weights, pairs, HALF) : __dp2a_lo(weights, pairs, HALF));
+                lines[row][c] = __uint_as_float(dot_halves(weights, pairs, c % 2, HALF));
             }
         }
         const auto sum = [&](int c) { return __float_as_uint(mix(lines[0][c % P::CHANNELS], lines[1][c % P::CHANNELS], fraction(y))); };

@@ -107,7 +107,7 @@ struct Stage {
     }
 
     // The first of the taps at `at`. Each product takes the whole part from the top byte.
-    GPUIMG_FN const u8* corner(u32 texels, Fixed at) const { return texel_at(__dp2a_hi(pitch << 16, at.y, __dp2a_hi(u32(Tap::BYTES) << 16, at.x, texels))); }
+    GPUIMG_FN const u8* corner(u32 texels, Fixed at) const { return texel_at(dot_halves(pitch << 16, at.y, true, dot_halves(u32(Tap::BYTES) << 16, at.x, true, texels))); }
 
 private:
     static GPUIMG_FN u32 thread() { return 32 * threadIdx.y + threadIdx.x; }
