@@ -77,7 +77,10 @@ template <bool DIVIDES> struct Projection {
         // The coordinates of the next row.
         GPUIMG_FN Fixed next() {
             const Fixed from = anchor;
-            if constexpr (!DIVIDES) return anchor = {opaque(from.x + down.x), opaque(from.y + down.y)}, from;
+            if constexpr (!DIVIDES) {
+                anchor = {opaque(from.x + down.x), opaque(from.y + down.y)};
+                return from;
+            }
             const float reach = __fdividef(distance, fmaf(depth_slope, distance, 1));
             distance++;
             return {from.x + __float2int_rn(slope_x * reach), from.y + __float2int_rn(slope_y * reach)};
