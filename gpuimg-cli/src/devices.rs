@@ -26,6 +26,11 @@ pub fn list(chosen: Selector) -> Result<()> {
     if let Err(error) = gpus {
         writeln!(out, "{:<8}{error}", "cuda")?;
     }
+    #[cfg(feature = "view")]
+    match gpuimg_gl::Context::headless_any() {
+        Ok(context) => writeln!(out, "{:<8}{}", "gl", context.info())?,
+        Err(error) => writeln!(out, "{:<8}{error}", "gl")?,
+    }
     if let Some(folder) = DeviceOptions::from_env()?.cache_dir {
         writeln!(out, "{:<8}{}", "cache", folder.display())?;
     }

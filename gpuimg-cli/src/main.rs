@@ -13,9 +13,10 @@ mod video;
 #[cfg(feature = "view")]
 mod view;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use gpuimg_core::Selector;
 
 /// Exact, fast image processing on the GPU, or on the CPU where there is none.
@@ -31,7 +32,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Apply steps to an image or a video; with no step, convert it
+    /// Apply steps to an image, a video or a folder of images; with no step, convert it
     Run(run::Args),
     /// Print the sum, mean, standard deviation, minimum and maximum of each channel of an image
     Stats(stats::Args),
@@ -40,6 +41,8 @@ enum Command {
     View(view::Args),
     /// List the devices, and what each needs to run kernels
     Devices,
+    /// Print a script that completes this command's arguments in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -57,5 +60,11 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
         #[cfg(feature = "view")]
         Command::View(args) => view::show(args, cli.device),
         Command::Devices => devices::list(cli.device),
+        Command::Completions { shell } => {
+            // Written straight to a closed pipe, it would panic.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "gpuimg", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The file formats: how each is recognised, what it holds and which module handles it.
 
 use std::fmt::{self, Display};
-use std::io::{Seek, Write};
+use std::io::{self, ErrorKind, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Error, Result, anyhow, bail};
@@ -10,7 +10,7 @@ use gpuimg_core::{Format, Sample};
 use super::picture::{Picture, color_channels};
 use super::{jpeg, npy, png, tiff};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
     Png,
     Jpeg,
@@ -76,8 +76,7 @@ impl Codec {
             Self::Tiff => tiff::encode(picture, out),
             Self::Npy => npy::encode(picture, out),
         }
-        // The codec crates repeat an I/O error in their own message.
-        .map_err(|error| anyhow!("{}", error.root_cause()))
+        .map_err(|error| root_cause(&error).into())
     }
 
     /// The error for a file that breaks this format's rules.
@@ -86,6 +85,17 @@ impl Codec {
         let cause = cause.trim_end().trim_end_matches('.');
         anyhow!("the {self} data is damaged or cut short ({cause}): copy or save the file again")
     }
+}
+
+/// The codec crates repeat an I/O error in their own message. Its kind tells a full disk from a bad file.
+fn root_cause(error: &Error) -> io::Error {
+    let root = error.root_cause();
+    let cause = match root.downcast_ref() {
+        // This one has no `source`.
+        Some(::png::EncodingError::IoError(cause)) => Some(cause),
+        _ => root.downcast_ref::<io::Error>(),
+    };
+    io::Error::new(cause.map_or(ErrorKind::Other, io::Error::kind), root.to_string())
 }
 
 impl Display for Codec {

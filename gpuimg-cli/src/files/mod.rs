@@ -19,14 +19,16 @@ mod tag;
 mod tests;
 mod tiff;
 
+use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
 use anyhow::Result;
 
-#[cfg(unix)]
 #[cfg(feature = "view")]
 pub use self::convert::load;
 use codec::Codec;
+#[cfg(unix)]
 pub use interrupt::clean_up_on_signals;
 pub use metadata::Metadata;
 pub use output::Output;
@@ -37,11 +39,31 @@ pub fn is_image(start: &[u8]) -> bool {
     Codec::from_signature(start).is_ok()
 }
 
+/// The extensions that name a format, in lower case.
+pub fn extensions() -> impl Iterator<Item = &'static str> {
+    Codec::EXTENSIONS.into_iter().map(|(extension, _)| extension)
+}
+
+pub fn has_image_extension(path: &Path) -> bool {
+    Codec::from_extension(path).is_some()
+}
+
+/// The usual extension of the file's format, if it is an image.
+pub fn extension_for_content(path: &Path) -> Result<Option<&'static str>> {
+    let codec = Codec::from_signature(&signature(File::open(path)?)?).ok();
+    Ok(Codec::EXTENSIONS.into_iter().find(|&(_, of)| Some(of) == codec).map(|(extension, _)| extension))
+}
+
+fn signature(file: impl Read) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    file.take(Codec::SIGNATURE_BYTES).read_to_end(&mut start)?;
+    Ok(start)
+}
+
 /// Reads an image. The format comes from the content.
 pub fn read(mut file: impl Read) -> Result<Picture> {
-    let mut data = Vec::new();
     // The signature comes first so that a huge file of another kind is not loaded.
-    file.by_ref().take(Codec::SIGNATURE_BYTES).read_to_end(&mut data)?;
+    let mut data = signature(&mut file)?;
     let codec = Codec::from_signature(&data)?;
     file.read_to_end(&mut data)?;
     codec.decode(data)

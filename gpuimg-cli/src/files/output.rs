@@ -31,6 +31,10 @@ impl Output {
         Ok(output)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Whether the format can say what transfer and primaries its pixels have.
     pub fn records_color(&self) -> bool {
         matches!(self.codec, Codec::Png)

@@ -1,5 +1,8 @@
 //! What the input's values mean: what the options say, else what the file states, else an assumption.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use anyhow::Result;
 use gpuimg_core::{Color, Range, Siting, Spec, YuvFormat};
 use gpuimg_filters::{Chain, Step};
@@ -63,7 +66,9 @@ fn assumed_color(input: &Input, color: Color) -> [Option<String>; 2] {
 
 fn say_assumed(options: impl IntoIterator<Item = Option<String>>) {
     let options: Vec<String> = options.into_iter().flatten().collect();
-    if !options.is_empty() {
+    // A folder's files would each repeat it.
+    static SAID: Mutex<BTreeSet<Vec<String>>> = Mutex::new(BTreeSet::new());
+    if !options.is_empty() && SAID.lock().is_ok_and(|mut said| said.insert(options.clone())) {
         say(format_args!("assuming {} for the input", options.join(" ")));
     }
 }

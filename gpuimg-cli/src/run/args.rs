@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
 use gpuimg_filters::Step;
 
+use crate::files;
 use crate::input::{Input, VIDEO};
 use crate::report::steps_help;
 use crate::video::FileFormat;
@@ -13,12 +15,16 @@ use crate::video::FileFormat;
 pub struct Args {
     #[command(flatten)]
     pub input: Input,
-    /// The file to write, whose extension chooses the format, or - for Y4M on standard output
+    /// The file to write, whose extension chooses the format; a folder, if IN is one; or - for Y4M on standard output
     #[arg(value_name = "OUT")]
     pub output: PathBuf,
     /// Each is name[:value][,key=value]...
     #[arg(value_name = "STEP")]
     pub steps: Vec<Step>,
+    /// The format of the files written to a folder; by default each input's own
+    #[arg(long, value_name = "EXTENSION", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(files::extensions()))]
+    pub out_type: Option<String>,
 
     /// The format of the output frames; by default the input's, with 10 bits or more for PQ and HLG
     #[arg(long, value_name = "FORMAT", help_heading = VIDEO)]

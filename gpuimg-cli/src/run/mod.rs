@@ -1,6 +1,7 @@
-//! `gpuimg run`: an image or a video through steps to either.
+//! `gpuimg run`: an image or a video through steps to either, or a folder to a folder.
 
 mod args;
+mod folder;
 mod video_output;
 
 use std::thread;
@@ -23,6 +24,13 @@ enum Sink {
 }
 
 pub fn run(args: &Args, selector: Selector) -> Result<()> {
+    if args.input.path.is_dir() {
+        return folder::run(args, selector);
+    }
+    ensure_usage!(
+        args.out_type.is_none(),
+        "--out-type applies to folders: remove it, since OUT names its format"
+    );
     let sink = match VideoOutput::new(args)? {
         Some(output) => Sink::Video(output),
         None => Sink::Image(Output::new(&args.output)?),
@@ -38,9 +46,11 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
             Ok(device)
         };
         let source = Source::open(&args.input).with_context(|| cannot_read(&args.input.path))?;
-        check_options_apply(args, &source, &sink)?;
+        check_options_apply(args, matches!(source, Source::Video(_)), matches!(sink, Sink::Video(_)))?;
         match (source, &sink) {
-            (Source::Image(picture), Sink::Image(output)) => image_to_image(args, picture, output, device),
+            (Source::Image(picture), Sink::Image(output)) => {
+                image_to_image(args, picture, &Further::read(&args.input)?, output, device)
+            }
             (Source::Image(picture), Sink::Video(output)) => {
                 image_to_video(args, &picture, output, &device()?)
             }
@@ -50,8 +60,7 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
     })
 }
 
-fn check_options_apply(args: &Args, source: &Source, sink: &Sink) -> Result<()> {
-    let reads_video = matches!(source, Source::Video(_));
+fn check_options_apply(args: &Args, reads_video: bool, writes_video: bool) -> Result<()> {
     ensure_usage!(
         args.input.with.is_empty() || !(reads_video || args.steps.is_empty()),
         "--with gives an image to a step such as add, when the input is an image too: remove it"
@@ -61,9 +70,7 @@ fn check_options_apply(args: &Args, source: &Source, sink: &Sink) -> Result<()> 
         "--siting applies to YUV input, and this is an image: remove it"
     );
     ensure_usage!(
-        reads_video
-            || matches!(sink, Sink::Video(_))
-            || (args.input.matrix.is_none() && args.input.range.is_none()),
+        reads_video || writes_video || (args.input.matrix.is_none() && args.input.range.is_none()),
         "--matrix and --range apply to YUV, and both files are images: remove them"
     );
     Ok(())
@@ -72,21 +79,21 @@ fn check_options_apply(args: &Args, source: &Source, sink: &Sink) -> Result<()> 
 fn image_to_image(
     args: &Args,
     mut picture: Picture,
+    further: &Further,
     output: &Output,
     device: impl FnOnce() -> Result<Device>,
 ) -> Result<()> {
     let input = meaning::of_image(&args.input, &args.steps, &picture)?;
-    let further = Further::read(&args.input)?;
     let chain = Chain::new(further.after(input)?, &args.steps, Destination::Image)?;
     if !args.steps.is_empty() {
-        picture.bytes = apply(&device()?, &chain, &picture.bytes, &further)?;
+        picture.bytes = apply(&device()?, &chain, &picture.bytes, further)?;
     }
     let result = chain.pipeline.spec();
     let is_gray = |spec: Spec| spec.format().channels() < 3;
     let is_still_true = !meaning::converts_color(&args.steps)
         && is_gray(result) == is_gray(input)
         && result.color() == picture.metadata.color().unwrap_or(Color::SRGB);
-    write_image(args, output, result, picture.bytes, is_still_true.then_some(picture.metadata))
+    write_image(output, result, picture.bytes, is_still_true.then_some(picture.metadata))
 }
 
 fn image_to_video(args: &Args, picture: &Picture, output: &VideoOutput, device: &Device) -> Result<()> {
@@ -117,7 +124,7 @@ fn video_to_image(
     // Stills of ordinary video go untagged, so that viewers show them as players show the video.
     let untagged =
         (result.color() == Color::BT709 && !meaning::converts_color(&args.steps)).then(Metadata::default);
-    write_image(args, output, result, apply(&device()?, &chain, &frame, &Further::default())?, untagged)
+    write_image(output, result, apply(&device()?, &chain, &frame, &Further::default())?, untagged)
 }
 
 fn video_to_video(args: &Args, mut video: Reader, output: &VideoOutput, device: &Device) -> Result<()> {
@@ -148,13 +155,7 @@ fn apply(device: &Device, chain: &Chain, bytes: &[u8], further: &Further) -> Res
 }
 
 /// With no `kept` metadata, the file describes `spec`'s colour, if it can.
-fn write_image(
-    args: &Args,
-    output: &Output,
-    spec: Spec,
-    bytes: Vec<u8>,
-    kept: Option<Metadata>,
-) -> Result<()> {
+fn write_image(output: &Output, spec: Spec, bytes: Vec<u8>, kept: Option<Metadata>) -> Result<()> {
     let color = spec.color();
     let metadata = kept.unwrap_or_else(|| Metadata::describing(color));
     let is_lost = !output.records_color() && metadata.color().is_some_and(|color| color != Color::SRGB);
@@ -166,7 +167,7 @@ fn write_image(
         metadata,
     })?;
     if is_lost {
-        let (name, Color { transfer, primaries }) = (args.output.display(), color);
+        let (name, Color { transfer, primaries }) = (output.path().display(), color);
         say(format_args!("{name}: this format cannot record --transfer {transfer} --primaries {primaries}"));
     }
     Ok(())

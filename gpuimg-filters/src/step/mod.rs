@@ -176,8 +176,12 @@ impl FromStr for Step {
         let kind = STEPS.iter().find(|kind| kind.help.name.eq_ignore_ascii_case(arguments.name)).ok_or_else(
             || {
                 let names: Vec<&str> = Self::kinds().map(|help| help.name).collect();
+                let typed = arguments.name.to_ascii_lowercase();
+                let distances = names.iter().map(|name| (strsim::osa_distance(&typed, name), name));
+                let nearest = distances.min().filter(|&(edits, name)| edits <= name.len().div_ceil(3));
+                let guess = nearest.map(|(_, name)| format!(" (did you mean {name}?)")).unwrap_or_default();
                 Error::Invalid(format!(
-                    "there is no step {:?}: choose from {}",
+                    "there is no step {:?}{guess}: choose from {}",
                     arguments.name,
                     names.join(", ")
                 ))

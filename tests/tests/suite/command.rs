@@ -14,6 +14,7 @@ use crate::support::{
 const FAILURES: &[(&str, &str, i32, &[&str])] = &[
     ("no_output", "run in.npy", 2, &["<OUT>"]),
     ("unknown_step", "run in.npy out.npy mode:3", 2, &["\"mode\"", "median"]),
+    ("mistyped_step", "run in.npy out.npy Gausian:3", 2, &["did you mean gaussian?"]),
     ("even_window", "run in.npy out.npy median:4", 2, &["4x4", "odd"]),
     ("unknown_device", "--device tpu run in.npy out.npy median:3", 2, &["\"tpu\"", "host"]),
     ("unknown_extension", "run in.npy out.xyz median:3", 2, &["out.xyz", ".png"]),
@@ -34,6 +35,7 @@ pub fn trials() -> Vec<Trial> {
         a_missing_driver_is_an_error_only_if_cuda_is_named,
         a_missing_cpp_compiler_is_named,
         devices_lists_the_chosen_one_with_its_compiler,
+        completions_know_the_options,
     ];
     trials.extend(["u8x1", "u16x3", "i16x2", "f16x4", "f32x1"].map(|format| {
         trial::new(module_path!(), format!("an_array_equals_the_reference::{format}"), move || {
@@ -120,11 +122,15 @@ fn a_missing_cpp_compiler_is_named() -> Result<()> {
     workspace.fails("--device host run in.npy out.npy median:3", 1, &["C++ compiler", NOWHERE, "install g++"])
 }
 
+fn completions_know_the_options() -> Result<()> {
+    ensure_says(&Workspace::new()?.succeeds("completions bash")?.stdout, &["complete -F", "--out-type"])
+}
+
 fn devices_lists_the_chosen_one_with_its_compiler() -> Result<()> {
     let device = Target::Named.device()?;
     // The path that may follow depends on the folder that the command runs in.
     let compiler = device.compiler()?;
     let compiler = compiler.split(" (").next().unwrap_or_default();
     let printed = Workspace::new()?.succeeds("devices")?;
-    ensure_says(&printed.stdout, &["host    CPU", compiler, &format!("chosen  {device}")])
+    ensure_says(&printed.stdout, &["host    CPU", "\ngl      ", compiler, &format!("chosen  {device}")])
 }

@@ -14,6 +14,7 @@ mod checking;
 mod color;
 mod command;
 mod conversions;
+mod folders;
 mod frame_stream;
 mod frames;
 mod gl;
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
         bundles::trials(),
         color::trials(),
         command::trials(),
+        folders::trials(),
         video::trials(),
         gl::trials(),
         streams::trials(),

@@ -118,3 +118,14 @@ fn a_link_is_written_through() {
     symlink("cycle.png", &cycle).unwrap();
     assert_fails(Output::new(&cycle), &["cycle.png"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn every_codec_tells_a_full_disk() {
+    for (extension, codec) in super::Codec::EXTENSIONS {
+        let mut full = fs::File::options().write(true).open("/dev/full").unwrap();
+        let error = codec.encode(&picture("u8x3", 1, &[1u8, 2, 3]), &mut full).unwrap_err();
+        let kind = error.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
+        assert_eq!(kind, Some(std::io::ErrorKind::StorageFull), "{extension}");
+    }
+}

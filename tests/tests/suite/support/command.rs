@@ -32,7 +32,9 @@ impl Workspace {
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
-        Ok(fs::write(self.folder.path().join(name), bytes)?)
+        let path = self.folder.path().join(name);
+        fs::create_dir_all(path.parent().context("a file needs a name")?)?;
+        Ok(fs::write(path, bytes)?)
     }
 
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
@@ -74,7 +76,7 @@ impl Workspace {
         Ok(command)
     }
 
-    fn run(&self, arguments: &str, code: i32) -> Result<Printed> {
+    pub fn run(&self, arguments: &str, code: i32) -> Result<Printed> {
         let output = self.command(arguments)?.output()?;
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
