@@ -67,7 +67,7 @@ fn read_image(path: &Path) -> Result<Picture> {
     stream.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut start)?;
     ensure!(
         files::is_image(&start),
-        "stats takes a PNG, JPEG, TIFF or .npy image: convert it to one or, if it is a frame of video, make one with `gpuimg run IN frame.png`"
+        "stats takes a PNG, JPEG, TIFF, WebP or .npy image: convert it to one or, if it is a frame of video, make one with `gpuimg run IN frame.png`"
     );
     files::read(start.as_slice().chain(stream))
 }

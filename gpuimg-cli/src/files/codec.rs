@@ -8,25 +8,27 @@ use anyhow::{Error, Result, anyhow, bail};
 use gpuimg_core::{Format, Sample};
 
 use super::picture::{Picture, color_channels};
-use super::{jpeg, npy, png, tiff};
+use super::{jpeg, npy, png, tiff, webp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
     Png,
     Jpeg,
     Tiff,
+    WebP,
     Npy,
 }
 
 impl Codec {
-    pub const SIGNATURE_BYTES: u64 = 8;
+    pub const SIGNATURE_BYTES: u64 = 12;
 
-    pub const EXTENSIONS: [(&str, Self); 6] = [
+    pub const EXTENSIONS: [(&str, Self); 7] = [
         ("png", Self::Png),
         ("jpg", Self::Jpeg),
         ("jpeg", Self::Jpeg),
         ("tif", Self::Tiff),
         ("tiff", Self::Tiff),
+        ("webp", Self::WebP),
         ("npy", Self::Npy),
     ];
 
@@ -42,10 +44,11 @@ impl Codec {
             [0x89, b'P', b'N', b'G', ..] => Self::Png,
             [0xFF, 0xD8, 0xFF, ..] => Self::Jpeg,
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Self::Tiff,
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Self::WebP,
             _ if start.starts_with(npy::SIGNATURE) => Self::Npy,
             [] => bail!("the file is empty"),
             _ => bail!(
-                "the content is not PNG, JPEG, TIFF, .npy or Y4M: convert it to one of those or, if it is raw YUV, give --size and --format"
+                "the content is not PNG, JPEG, TIFF, WebP, .npy or Y4M: convert it to one of those or, if it is raw YUV, give --size and --format"
             ),
         })
     }
@@ -55,6 +58,7 @@ impl Codec {
         Ok(match self {
             Self::Png if format.sample() != Sample::U8 => Format::new(Sample::U16, format.channels())?,
             Self::Jpeg => Format::new(Sample::U8, color_channels(format))?,
+            Self::WebP => Format::new(Sample::U8, format.channels())?,
             Self::Png | Self::Tiff | Self::Npy => format,
         })
     }
@@ -64,6 +68,7 @@ impl Codec {
             Self::Png => png::decode(&data),
             Self::Jpeg => jpeg::decode(&data),
             Self::Tiff => tiff::decode(data),
+            Self::WebP => webp::decode(&data),
             Self::Npy => npy::decode(data),
         }
     }
@@ -74,6 +79,7 @@ impl Codec {
             Self::Png => png::encode(picture, out),
             Self::Jpeg => jpeg::encode(picture, out),
             Self::Tiff => tiff::encode(picture, out),
+            Self::WebP => webp::encode(picture, out),
             Self::Npy => npy::encode(picture, out),
         }
         .map_err(|error| root_cause(&error).into())
@@ -104,6 +110,7 @@ impl Display for Codec {
             Self::Png => "PNG",
             Self::Jpeg => "JPEG",
             Self::Tiff => "TIFF",
+            Self::WebP => "WebP",
             Self::Npy => ".npy",
         })
     }

@@ -1,4 +1,4 @@
-//! Image files at their full depth: PNG, JPEG, TIFF and `.npy`.
+//! Image files at their full depth: PNG, JPEG, TIFF, WebP and `.npy`.
 //!
 //! A file gives the right pixels or an error that names the cause. Orientation is applied, alpha is
 //! straight, and the colour description is kept.
@@ -18,6 +18,7 @@ mod tag;
 #[cfg(test)]
 mod tests;
 mod tiff;
+mod webp;
 
 use std::fs::File;
 use std::io::Read;
@@ -54,7 +55,8 @@ pub fn extension_for_content(path: &Path) -> Result<Option<&'static str>> {
     Ok(Codec::EXTENSIONS.into_iter().find(|&(_, of)| Some(of) == codec).map(|(extension, _)| extension))
 }
 
-fn signature(file: impl Read) -> Result<Vec<u8>> {
+/// Reads as many bytes as [`is_image`] needs.
+pub fn signature(file: impl Read) -> Result<Vec<u8>> {
     let mut start = Vec::new();
     file.take(Codec::SIGNATURE_BYTES).read_to_end(&mut start)?;
     Ok(start)

@@ -20,7 +20,7 @@ pub const VIDEO: &str = "Video";
 
 #[derive(Clone, clap::Args)]
 pub struct Input {
-    /// A PNG, JPEG, TIFF, .npy, Y4M or raw YUV file, or - for standard input
+    /// A PNG, JPEG, TIFF, WebP, .npy, Y4M or raw YUV file, or - for standard input
     #[arg(value_name = "IN")]
     pub path: PathBuf,
     /// A further image, for a step such as add or remap; steps take these in order

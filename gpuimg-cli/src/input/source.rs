@@ -20,9 +20,8 @@ impl Source {
     /// Decodes an image, or a video up to the end of its first frame.
     pub fn open(input: &Input) -> Result<Self> {
         let (mut stream, length) = open_stream(&input.path)?;
-        let mut start = Vec::new();
-        stream.by_ref().take(Y4M_SIGNATURE.len() as u64).read_to_end(&mut start)?;
-        let is_y4m = start == Y4M_SIGNATURE.as_bytes();
+        let start = files::signature(&mut stream)?;
+        let is_y4m = start.starts_with(Y4M_SIGNATURE.as_bytes());
         let has_raw_options = input.size.is_some() || input.format.is_some();
         // Raw frames have no signature, and may start with an image's by chance.
         let is_image = files::is_image(&start);

@@ -7,6 +7,7 @@ mod output;
 mod png;
 mod round_trip;
 mod tiff;
+mod webp;
 
 use std::io::Cursor;
 
@@ -65,5 +66,5 @@ fn exif(orientation: u8) -> Vec<u8> {
 #[test]
 fn what_is_no_image_is_refused() {
     assert_refused(b"", "empty");
-    assert_refused(b"GIF89a", "not PNG, JPEG, TIFF, .npy or Y4M");
+    assert_refused(b"GIF89a", "not PNG, JPEG, TIFF, WebP, .npy or Y4M");
 }

@@ -4,7 +4,7 @@ use gpuimg_core::Format;
 
 use super::{Codec, assert_fails, encode, noise, read};
 
-const CODECS: [Codec; 4] = [Codec::Png, Codec::Jpeg, Codec::Tiff, Codec::Npy];
+const CODECS: [Codec; 5] = [Codec::Png, Codec::Jpeg, Codec::Tiff, Codec::WebP, Codec::Npy];
 
 #[test]
 fn every_format_that_a_lossless_file_holds_comes_back_exactly() {
@@ -31,7 +31,7 @@ fn an_icc_profile_is_kept_while_it_suits_the_channels() {
     // Of odd length, and more than one JPEG segment holds.
     let mut profile = vec![7; 70_001];
     profile[16..20].copy_from_slice(b"RGB ");
-    for codec in [Codec::Png, Codec::Jpeg, Codec::Tiff] {
+    for codec in [Codec::Png, Codec::Jpeg, Codec::Tiff, Codec::WebP] {
         for (format, kept) in [("u8x3", Some(profile.clone())), ("u8x1", None)] {
             let mut picture = noise(format.parse().unwrap(), 3, 2);
             picture.metadata.icc_profile = Some(profile.clone());

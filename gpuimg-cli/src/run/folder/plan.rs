@@ -44,7 +44,7 @@ impl Plan {
                 }
             }
         }
-        ensure!(!plan.jobs.is_empty(), "{} holds no PNG, JPEG, TIFF or .npy file", from.display());
+        ensure!(!plan.jobs.is_empty(), "{} holds no PNG, JPEG, TIFF, WebP or .npy file", from.display());
         plan.separate_outputs();
         plan.ensure_inputs_survive()?;
         if others > 0 {
