@@ -75,14 +75,14 @@ GPUIMG_FN u32 dot_bytes(u32 a, u32 b, u32 sum) {
 }
 
 // `sum` plus the products of the unsigned halves of `halves` and the low or high two of `bytes`.
-// NVRTC 12.0 cannot link __dp2a.
+// NVRTC 12.0 cannot link __dp2a. Volatile, so that it compiles to the same code.
 GPUIMG_FN u32 dot_halves(u32 halves, u32 bytes, bool is_high, u32 sum) {
 #ifdef GPUIMG_HOST
     return is_high ? __dp2a_hi(halves, bytes, sum) : __dp2a_lo(halves, bytes, sum);
 #else
     u32 result;
-    if (is_high) asm("dp2a.hi.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(halves), "r"(bytes), "r"(sum));
-    else asm("dp2a.lo.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(halves), "r"(bytes), "r"(sum));
+    if (is_high) asm volatile("dp2a.hi.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(halves), "r"(bytes), "r"(sum));
+    else asm volatile("dp2a.lo.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(halves), "r"(bytes), "r"(sum));
     return result;
 #endif
 }
