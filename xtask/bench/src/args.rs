@@ -7,10 +7,10 @@ use gpuimg_core::{Format, Layout};
 use gpuimg_filters::Window;
 
 use crate::buffers::Placement;
-use crate::ops;
 use crate::picture::Content;
+use crate::{ops, sweep};
 
-const STANDARD_SIZE: (usize, usize) = (3840, 2160);
+pub const STANDARD_SIZE: (usize, usize) = (3840, 2160);
 
 /// Times gpuimg on the device that GPUIMG_DEVICE names, or the best one.
 ///
@@ -53,6 +53,9 @@ pub struct Args {
     /// Measure nothing, and merge this file's rows instead
     #[arg(long, value_name = "FILE")]
     pub merge: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub sweep: sweep::Options,
 }
 
 impl Args {

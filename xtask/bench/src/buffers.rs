@@ -1,9 +1,12 @@
 //! Sources and destinations that are used in turn, so that no call finds its pixels in the L2 cache.
 
+use std::borrow::Borrow;
 use std::sync::Mutex;
 
 use anyhow::Result;
 use gpuimg_core::{Image, Layout, Rect, Stream, View, ViewMut};
+
+use crate::trial::Trial;
 
 /// Five times the H100's L2.
 const ROTATED_BYTES: usize = 250 << 20;
@@ -16,10 +19,10 @@ const MOST_PAIRS: usize = 256;
 pub struct Placement {
     /// Make source and destination regions that start this many pixels into wider images
     #[arg(long, value_name = "N", default_value_t = 0)]
-    offset: u16,
+    pub offset: u16,
     /// Leave no gap between rows
     #[arg(long)]
-    tight: bool,
+    pub tight: bool,
 }
 
 /// How many sources and destinations, of `bytes` together, to rotate through.
@@ -27,47 +30,80 @@ pub fn pair_count(bytes: usize) -> usize {
     ROTATED_BYTES.div_ceil(bytes).clamp(FEWEST_PAIRS, MOST_PAIRS)
 }
 
-pub struct Buffers {
-    pairs: Vec<(Image, Image)>,
-    /// Of each source, and of each destination.
-    regions: [Rect; 2],
-    latest: usize,
+/// A region of an image of its own.
+pub struct Placed {
+    image: Image,
+    region: Rect,
 }
+
+impl Placed {
+    pub fn zeros(stream: &Stream, like: Layout, placement: Placement) -> Result<Self> {
+        let region = Rect::new(placement.offset.into(), 0, like.width(), like.height());
+        let whole = Layout::tight(like.format(), region.x + region.width, region.height)?;
+        let mut image = Image::with_format(stream, whole.format(), whole.width(), whole.height())?;
+        if placement.tight {
+            // SAFETY: tight rows fit in padded ones, which are zeroed with their gaps, and only `stream` uses them.
+            image = unsafe { Image::from_raw(stream.device(), image.view().address(), whole, image) }?;
+        }
+        Ok(Self { image, region })
+    }
+
+    pub fn copy_of(stream: &Stream, picture: &Image, placement: Placement) -> Result<Self> {
+        let mut copy = Self::zeros(stream, *picture.layout(), placement)?;
+        stream.copy(picture, copy.view_mut())?;
+        Ok(copy)
+    }
+
+    pub fn view(&self) -> View<'_> {
+        self.image.region(self.region).expect("the image was made to hold it")
+    }
+
+    pub fn view_mut(&mut self) -> ViewMut<'_> {
+        self.image.region_mut(self.region).expect("the image was made to hold it")
+    }
+}
+
+pub struct Buffers(Vec<(Placed, Placed)>);
 
 impl Buffers {
     /// Copies of `picture`, each with a destination of zeros like `output`.
-    pub fn new(stream: &Stream, picture: &Image, output: Layout, placement: Placement) -> Result<Self> {
-        let (layouts, x) = ([*picture.layout(), output], usize::from(placement.offset));
-        let regions = layouts.map(|layout| Rect::new(x, 0, layout.width(), layout.height()));
-        let allocate = |layout: Layout| {
-            let whole = Layout::tight(layout.format(), x + layout.width(), layout.height())?;
-            let image = Image::with_format(stream, whole.format(), whole.width(), whole.height())?;
-            if !placement.tight {
-                return Ok(image);
-            }
-            // SAFETY: tight rows fit in padded ones, which are zeroed with their gaps, and only `stream` uses them.
-            unsafe { Image::from_raw(stream.device(), image.view().address(), whole, image) }
-        };
-        let count = pair_count(layouts.iter().map(Layout::extent).sum());
-        let mut pairs = Vec::new();
-        for _ in 0..count {
-            let mut src = allocate(layouts[0])?;
-            stream.copy(picture, src.region_mut(regions[0])?)?;
-            pairs.push((src, allocate(output)?));
-        }
-        Ok(Self { pairs, regions, latest: count - 1 })
+    pub fn new(trial: &Trial<'_>, picture: &Image, output: Layout) -> Result<Self> {
+        let (stream, placement) = (trial.stream, trial.placement);
+        let pair =
+            |_| Ok((Placed::copy_of(stream, picture, placement)?, Placed::zeros(stream, output, placement)?));
+        (0..trial.pair_count(bytes(picture.layout()) + bytes(&output)))
+            .map(pair)
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     /// The pair that was used longest ago.
-    pub fn rotate(&mut self) -> Result<(View<'_>, ViewMut<'_>)> {
-        self.latest = (self.latest + 1) % self.pairs.len();
-        let (src, dst) = &mut self.pairs[self.latest];
-        Ok((src.region(self.regions[0])?, dst.region_mut(self.regions[1])?))
+    pub fn rotate(&mut self) -> (View<'_>, ViewMut<'_>) {
+        self.0.rotate_left(1);
+        let (src, dst) = &mut self.0[0];
+        (src.view(), dst.view_mut())
     }
 
-    pub fn latest_output(&self) -> Result<View<'_>> {
-        Ok(self.pairs[self.latest].1.region(self.regions[1])?)
+    /// Microseconds for `call`, on each pair in turn.
+    pub fn time(
+        &mut self,
+        trial: &Trial<'_>,
+        call: impl Fn(View<'_>, ViewMut<'_>) -> Result<()>,
+    ) -> Result<f64> {
+        trial.time(|| {
+            let (src, dst) = self.rotate();
+            call(src, dst)
+        })
     }
+
+    pub fn latest_output(&self) -> View<'_> {
+        self.0[0].1.view()
+    }
+}
+
+/// Of the pixels, without the gaps between rows.
+pub fn bytes(layout: &Layout) -> usize {
+    layout.row_bytes() * layout.height()
 }
 
 /// Copies of an operation's second image, also used in turn.
@@ -76,18 +112,19 @@ pub struct FurtherSources(Mutex<Vec<Image>>);
 
 impl FurtherSources {
     /// Runs `call` on the copy that was used longest ago. The first call, which is never timed, makes them all.
-    pub fn with_next(
+    pub fn with_next<I: Borrow<Image>>(
         &self,
         stream: &Stream,
-        make: impl FnOnce() -> Result<Image>,
+        make: impl FnOnce() -> Result<I>,
         call: impl FnOnce(View<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut copies = self.0.lock().expect("no call panics");
         if copies.is_empty() {
-            let image = make()?;
+            let made = make()?;
+            let image: &Image = made.borrow();
             for _ in 0..pair_count(2 * image.layout().extent()) {
                 let mut copy = Image::with_format(stream, image.format(), image.width(), image.height())?;
-                stream.copy(&image, &mut copy)?;
+                stream.copy(image, &mut copy)?;
                 copies.push(copy);
             }
         }

@@ -10,7 +10,7 @@ use crate::ops::Work;
 /// As many pixels are checked as the reference can do in this many taps, within these bounds.
 const TAPS: usize = 30_000_000;
 const FEWEST_PIXELS: usize = 4;
-const MOST_PIXELS: usize = 4000;
+pub const MOST_PIXELS: usize = 4000;
 /// How far from an edge still counts as near it.
 const MARGIN: usize = 10;
 
@@ -36,6 +36,36 @@ pub fn sample_pixels(width: usize, height: usize, count: usize) -> Vec<(usize, u
     corners.into_iter().chain((0..count).map(|_| (coordinate(width), coordinate(height)))).collect()
 }
 
+/// What the reference gives at some pixels: the place, and each channel's bits.
+pub struct ExpectedPixels(Vec<((usize, usize), Vec<u32>)>);
+
+impl ExpectedPixels {
+    pub fn at(work: &dyn Work, src: &Raster, places: Vec<(usize, usize)>) -> Result<Self> {
+        let channels = work.output(src.layout)?.format().channels();
+        let pixel =
+            |(x, y)| ((x, y), (0..channels).map(|channel| work.expected(src, (x, y, channel))).collect());
+        Ok(Self(places.into_iter().map(pixel).collect()))
+    }
+
+    /// Fails at a sample that differs. `output` gives the bits of a pixel's channels.
+    pub fn compare(&self, work: &dyn Work, output: impl Fn(usize, usize) -> Result<Vec<u32>>) -> Result<()> {
+        for &((x, y), ref expected) in &self.0 {
+            for (channel, (found, &expected)) in output(x, y)?.into_iter().zip(expected).enumerate() {
+                ensure!(
+                    work.accepts(found, expected),
+                    "channel {channel} at ({x}, {y}) is {found:#x}, and should be {expected:#x}"
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The bits of a pixel's channels.
+pub fn pixel_bits(image: &Raster, x: usize, y: usize) -> Vec<u32> {
+    (0..image.layout.format().channels()).map(|channel| image.bits(x, y, channel)).collect()
+}
+
 /// Fails at a sample that differs, leaving out `skipped` columns and rows at each edge.
 pub fn against_reference(
     work: &dyn Work,
@@ -45,17 +75,8 @@ pub fn against_reference(
 ) -> Result<()> {
     let (width, height) = (output.layout.width() - 2 * skipped.0, output.layout.height() - 2 * skipped.1);
     let count = (TAPS / work.reference_taps()).clamp(FEWEST_PIXELS, MOST_PIXELS);
-    sample_pixels(width, height, count)
-        .into_par_iter()
-        .map(|(x, y)| (x + skipped.0, y + skipped.1))
-        .try_for_each(|(x, y)| {
-            for channel in 0..output.layout.format().channels() {
-                let (found, expected) = (output.bits(x, y, channel), work.expected(src, (x, y, channel)));
-                ensure!(
-                    work.accepts(found, expected),
-                    "channel {channel} at ({x}, {y}) is {found:#x}, and should be {expected:#x}"
-                );
-            }
-            Ok(())
-        })
+    sample_pixels(width, height, count).into_par_iter().try_for_each(|(x, y)| {
+        ExpectedPixels::at(work, src, vec![(x + skipped.0, y + skipped.1)])?
+            .compare(work, |x, y| Ok(pixel_bits(output, x, y)))
+    })
 }

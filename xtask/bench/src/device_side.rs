@@ -12,7 +12,8 @@ use crate::buffers::Buffers;
 use crate::npp::Npp;
 use crate::ops::{Case, Method, Work};
 use crate::record::Row;
-use crate::{Bench, check, copy, picture, timing};
+use crate::trial::Trial;
+use crate::{Bench, check, copy, picture};
 
 /// The side of an image that is run only for the sake of the call.
 pub const TOKEN_SIDE: usize = 64;
@@ -34,8 +35,8 @@ impl<'a> DeviceSide<'a> {
         let pictures = pictures.collect::<Result<_>>()?;
         cases.par_iter().with_max_len(1).try_for_each(|case| {
             let run = || match case.op.method {
-                Method::Statistic(build) => build(case)?.run_once(stream, case.format),
-                _ => run_once(work(case)?.as_ref(), stream, case.format),
+                Method::Statistic(build) => build(case)?.run_once(stream, token(case.format)),
+                _ => run_once(work(case)?.as_ref(), stream, token(case.format)),
             };
             run().with_context(|| format!("cannot run {case}"))
         })?;
@@ -51,7 +52,8 @@ impl<'a> DeviceSide<'a> {
         let picture = self.picture(work.as_ref(), case.format)?;
         let (us, output) = self.time(work.as_ref(), &picture, |src, dst| work.run(stream, src, dst))?;
         check::against_reference(work.as_ref(), &picture, &output, (0, 0))?;
-        let copy_us = copy::measure(stream, (picture.bytes.len() + output.bytes.len()) / 2)?;
+        let copy_us =
+            copy::measure(&Trial::full(self.bench), (picture.bytes.len() + output.bytes.len()) / 2)?;
         Ok(Row { copy_us: Some(copy_us), ..case.row(self.bench, us) })
     }
 
@@ -84,22 +86,22 @@ impl<'a> DeviceSide<'a> {
         picture: &Raster,
         call: impl Fn(View<'_>, ViewMut<'_>) -> Result<()>,
     ) -> Result<(f64, Raster)> {
-        let stream = &self.bench.stream;
-        let mut buffers = Buffers::new(
-            stream,
-            &picture.upload(stream)?,
-            work.output(picture.layout)?,
-            self.bench.args.placement,
-        )?;
-        let us = timing::on_device(stream, &mut buffers, call)?;
-        Ok((us, Raster::download(stream, buffers.latest_output()?)?))
+        let (stream, trial) = (&self.bench.stream, &Trial::full(self.bench));
+        let mut buffers = Buffers::new(trial, &picture.upload(stream)?, work.output(picture.layout)?)?;
+        let us = buffers.time(trial, call)?;
+        Ok((us, Raster::download(stream, buffers.latest_output())?))
     }
 }
 
-/// Runs `work` to its end on a small image, which compiles its kernels.
-pub fn run_once(work: &dyn Work, stream: &Stream, format: Format) -> Result<()> {
+/// An image that is run only for the sake of the call.
+pub fn token(format: Format) -> Layout {
+    Layout::tight(format, TOKEN_SIDE, TOKEN_SIDE).expect("a valid size")
+}
+
+/// Runs `work` to its end on zeros in place of `picture`, which compiles its kernels.
+pub fn run_once(work: &dyn Work, stream: &Stream, picture: Layout) -> Result<()> {
     let image = |like: Layout| Image::with_format(stream, like.format(), like.width(), like.height());
-    let input = work.input(Layout::tight(format, TOKEN_SIDE, TOKEN_SIDE)?)?;
+    let input = work.input(picture)?;
     work.run(stream, image(input)?.view(), image(work.output(input)?)?.view_mut())?;
     Ok(stream.synchronize()?)
 }

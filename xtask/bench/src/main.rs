@@ -8,6 +8,7 @@ mod device_side;
 mod gl;
 mod gpu;
 mod host_side;
+mod mirror;
 mod npp;
 mod ops;
 mod packed;
@@ -16,7 +17,9 @@ mod pipelines;
 mod record;
 mod report;
 mod statistics;
+mod sweep;
 mod timing;
+mod trial;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -44,6 +47,19 @@ struct Bench {
     gpu: Option<Gpu>,
 }
 
+impl Bench {
+    fn open(args: Args) -> Result<Self> {
+        let device = Device::best()?;
+        Ok(Self { stream: device.stream()?, gpu: Gpu::of(&device)?, args })
+    }
+
+    fn introduce(&self) -> Result<()> {
+        let device = self.stream.device();
+        println!("{device}, {}, {}", device.info().arch, device.compiler()?);
+        Ok(())
+    }
+}
+
 fn main() -> ExitCode {
     let Err(error) = run(Args::parse()) else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
@@ -57,11 +73,17 @@ fn run(args: Args) -> Result<()> {
         return record::merge(csv, &rows);
     }
 
+    if let Some(file) = &args.sweep.rank {
+        return sweep::rank(file);
+    }
+    if args.sweep.is_on {
+        return sweep::run(args);
+    }
+
     let cases = ops::select(&args);
     let report = Report::new(&args)?;
-    let device = Device::best()?;
-    println!("{device}, {}, {}", device.info().arch, device.compiler()?);
-    let bench = Bench { stream: device.stream()?, gpu: Gpu::of(&device)?, args };
+    let bench = Bench::open(args)?;
+    bench.introduce()?;
     let device_side = DeviceSide::prepare(&bench, &cases)?;
 
     // Ours are recorded before NPP runs, so that its failure cannot cost them.

@@ -9,8 +9,8 @@ use gpuimg_core::{Format, Image, Layout, Rect, Sample, Stream, View};
 
 use crate::gpu::Gpu;
 
-/// Filters, geometry, morphology and statistics.
-const LIBRARIES: [&str; 4] = ["nppif", "nppig", "nppim", "nppist"];
+/// Copies, filters, geometry, morphology and statistics.
+const LIBRARIES: [&str; 5] = ["nppidei", "nppif", "nppig", "nppim", "nppist"];
 
 pub const BORDER_REPLICATE: c_int = 2;
 pub const MASK_SIZE_3_X_3: c_int = 200;

@@ -156,11 +156,11 @@ impl Op {
         Self { name, rows: &[(&["u8x4"], &[])], method: Method::Host(measure) }
     }
 
-    fn formats(&self) -> impl Iterator<Item = Format> {
+    pub fn formats(&self) -> impl Iterator<Item = Format> {
         self.rows.iter().flat_map(|(pixels, _)| *pixels).map(|name| name.parse().expect("OPS names formats"))
     }
 
-    fn windows(&self, format: Format) -> &'static [usize] {
+    pub fn windows(&self, format: Format) -> &'static [usize] {
         let listed = self.rows.iter().find(|(pixels, _)| pixels.contains(&&*format.to_string()));
         listed.or(self.rows.last()).expect("OPS has rows").1
     }
@@ -217,10 +217,11 @@ pub trait Work: Sync {
 }
 
 /// One row to measure.
+#[derive(Clone, Copy)]
 pub struct Case {
     pub op: &'static Op,
     pub format: Format,
-    window: Option<Window>,
+    pub window: Option<Window>,
 }
 
 impl Case {
@@ -240,7 +241,7 @@ impl Case {
         }
     }
 
-    fn window_name(&self) -> String {
+    pub fn window_name(&self) -> String {
         match self.window {
             Some(Window { width, height }) if width == height => width.to_string(),
             Some(oblong) => oblong.to_string(),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use gpuimg_core::{Format, Sample, f16};
+use gpuimg_core::{Format, Layout, Sample, f16};
 use gpuimg_tests::{Pattern, Raster};
 use image::{Pixel, Rgb};
 
@@ -11,7 +11,7 @@ use crate::args::{self, Args};
 use crate::packed::{PHOTOS, PHOTOS_FOLDER};
 
 /// The rows that the mosaic takes from the top of each photo.
-const STRIP_ROWS: usize = 300;
+pub const STRIP_ROWS: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Content {
@@ -23,7 +23,12 @@ pub enum Content {
 
 /// The picture that the arguments ask for, the same in every run.
 pub fn make(args: &Args, format: Format) -> Result<Raster> {
-    let layout = args.layout(format)?;
+    of_layout(args, args.layout(format)?)
+}
+
+/// The same at another size.
+pub fn of_layout(args: &Args, layout: Layout) -> Result<Raster> {
+    let format = layout.format();
     let (width, height, mut rng) = (layout.width(), layout.height(), fastrand::Rng::with_seed(0));
     let pattern = match args.pattern {
         Content::Noise => Pattern::Noise,

@@ -1,30 +1,34 @@
 //! Rows that time a pipeline on frames, which may be YUV.
 
+use std::cell::RefCell;
+
 use anyhow::{Context, Result, ensure};
 use gpuimg_core::Upsampling::{Bilinear, Nearest};
 use gpuimg_core::pipeline::PipelineBuilder;
 use gpuimg_core::{
-    Color, Format, Frame, Matrix, Pipeline, Pixel, Primaries, Sample, Siting, Spec, Transfer, Upsampling,
-    YuvFormat, YuvLayout,
+    Color, Format, Image, Layout, Matrix, Pipeline, Pixel, Planes, PlanesMut, Primaries, Sample, Siting,
+    Spec, Stream, Transfer, Upsampling, YuvFormat, YuvLayout,
 };
 use gpuimg_filters::{Convert, ConvertColor, Gray, ResizeFilter, ScaleOffset, ToRgb, ToTensor, ToYuv};
 use gpuimg_tests::color_space;
-use gpuimg_tests::frame::{HostFrame, Values};
+use gpuimg_tests::frame::Values;
 use gpuimg_tests::resize::Resizing;
 
+use crate::buffers::Placed;
+use crate::mirror::Mirror;
 use crate::ops::Case;
 use crate::record::Row;
-use crate::{Bench, buffers, check, copy, picture, timing};
+use crate::trial::{Timed, Trial};
+use crate::{Bench, check, copy, picture};
 
 const NV12: YuvFormat = YuvFormat::new(YuvLayout::Nv12, Matrix::Bt709);
 const I420: YuvFormat = YuvFormat::new(YuvLayout::I420, Matrix::Bt709);
 const P010: YuvFormat = YuvFormat::new(YuvLayout::P010, Matrix::Bt2020);
-const CHECKED_PIXELS: usize = 4000;
 
 /// A pipeline's work, from the picture on.
 pub struct Chain {
     /// The picture's format.
-    picture: Format,
+    pub picture: Format,
     /// From the picture to the source, which is not timed.
     prepare: Steps,
     upsampling: Upsampling,
@@ -170,44 +174,78 @@ fn to_rgb(format: Format) -> ToRgb {
 
 /// Fails if the output is wrong.
 pub fn measure(bench: &Bench, case: &Case, chain: Chain) -> Result<Row> {
-    let (stream, device) = (&bench.stream, bench.stream.device());
-    let picture = picture::make(&bench.args, chain.picture)?;
-    let prepare = (chain.prepare)(Pipeline::builder(picture.layout))?.build(device);
-    let picture = picture.upload(stream)?;
-    let pipeline =
-        (chain.steps)(Pipeline::builder(*prepare.output()).upsampling(chain.upsampling))?.build(device);
-
-    let moved = pipeline.input().packed_bytes() + pipeline.output().packed_bytes();
-    let pair = |_| Ok((prepare.apply_frame(stream, &picture)?, Frame::new(stream, *pipeline.output())?));
-    let mut pairs: Vec<(Frame, Frame)> = (0..buffers::pair_count(moved)).map(pair).collect::<Result<_>>()?;
-    let us = timing::between_events(stream, || {
-        pairs.rotate_left(1);
-        let (src, dst) = &mut pairs[0];
-        Ok(pipeline.apply_into(stream, &*src, dst)?)
-    })?;
-
-    let download =
-        |frame: &Frame| frame.to_bytes(stream).map(|bytes| HostFrame::from_bytes(*frame.spec(), &bytes));
-    verify(&chain, &download(&pairs[0].0)?, &download(&pairs[0].1)?).context("the output is wrong")?;
-    let row = Row { copy_us: Some(copy::measure(stream, moved / 2)?), ..case.row(bench, us) };
+    let (trial, picture) = (&Trial::full(bench), picture::make(&bench.args, chain.picture)?);
+    let Timed { us, moved_bytes, verdict } = chain.time(trial, &picture.upload(&bench.stream)?)?;
+    verdict.context("the output is wrong")?;
+    let row = Row { copy_us: Some(copy::measure(trial, moved_bytes / 2)?), ..case.row(bench, us) };
     // From YUV to YUV, no end has a pixel format.
+    let [_, pipeline] = chain.build(&bench.stream, picture.layout)?;
     Ok(match pipeline.input().yuv_format().and(pipeline.output().yuv_format()) {
         Some(output) => Row { pixel: output.layout.to_string(), ..row },
         None => row,
     })
 }
 
-fn verify(chain: &Chain, source: &HostFrame, output: &HostFrame) -> Result<()> {
-    let spec: Spec = output.spec;
-    let tolerance = match output.planes[0].layout.format().sample() {
-        Sample::F32 => 1e-4,
-        Sample::F16 => 4e-3,
-        _ => chain.tolerance,
-    };
-    check::sample_pixels(spec.width(), spec.height(), CHECKED_PIXELS).into_iter().try_for_each(|(x, y)| {
-        let pixel = |x, y| source.pixel(chain.upsampling, x, y);
-        let error = output.error_at(|x, y| (chain.definition)(source.spec, &pixel, x, y), x, y);
-        ensure!(error <= tolerance, "({x}, {y}) is {error} from the reference");
+impl Chain {
+    /// The pipeline that makes the source, and the one that is timed.
+    fn build(&self, stream: &Stream, picture: Layout) -> Result<[Pipeline; 2]> {
+        let prepare = (self.prepare)(Pipeline::builder(picture))?.build(stream.device());
+        let timed = (self.steps)(Pipeline::builder(*prepare.output()).upsampling(self.upsampling))?;
+        Ok([prepare, timed.build(stream.device())])
+    }
+
+    /// Runs it to its end, which compiles its kernels.
+    pub fn run_once(&self, stream: &Stream, picture: &Image) -> Result<()> {
+        let [prepare, pipeline] = self.build(stream, *picture.layout())?;
+        pipeline.apply_frame(stream, &prepare.apply_frame(stream, picture)?)?;
+        Ok(stream.synchronize()?)
+    }
+
+    pub fn time(&self, trial: &Trial<'_>, picture: &Image) -> Result<Timed> {
+        let (stream, placement) = (trial.stream, trial.placement);
+        let [prepare, pipeline] = self.build(stream, *picture.layout())?;
+        let (input, output) = (*pipeline.input(), *pipeline.output());
+        let source = prepare.apply_frame(stream, picture)?;
+
+        let moved_bytes = input.packed_bytes() + output.packed_bytes();
+        let pair = |_| {
+            let src = source.planes().iter().map(|plane| Placed::copy_of(stream, plane, placement));
+            let dst = output.planes().map(|plane| Placed::zeros(stream, plane, placement));
+            Ok((src.collect::<Result<Vec<_>>>()?, dst.collect::<Result<Vec<_>>>()?))
+        };
+        let mut pairs: Vec<_> = (0..trial.pair_count(moved_bytes)).map(pair).collect::<Result<_>>()?;
+        let us = trial.time(|| {
+            pairs.rotate_left(1);
+            let (src, dst) = &mut pairs[0];
+            let src = Planes::new(input, src.iter().map(Placed::view))?;
+            Ok(pipeline.apply_into(
+                stream,
+                src,
+                PlanesMut::new(output, dst.iter_mut().map(Placed::view_mut))?,
+            )?)
+        })?;
+
+        let (src, dst) = &pairs[0];
+        let verdict = self.verify(trial, Mirror::new(stream, input, src), Mirror::new(stream, output, dst));
+        Ok(Timed { us, moved_bytes, verdict })
+    }
+
+    fn verify(&self, trial: &Trial<'_>, source: Mirror<'_>, mut output: Mirror<'_>) -> Result<()> {
+        let (input, spec) = (source.spec(), output.spec());
+        let tolerance = match spec.planes().next().expect("a frame has a plane").format().sample() {
+            Sample::F32 => 1e-4,
+            Sample::F16 => 4e-3,
+            _ => self.tolerance,
+        };
+        let source = RefCell::new(source);
+        // A download that fails gives NaN, which is never near enough.
+        let pixel = |x, y| {
+            source.borrow_mut().around(y).map_or([f64::NAN; 4], |frame| frame.pixel(self.upsampling, x, y))
+        };
+        for (x, y) in check::sample_pixels(spec.width(), spec.height(), trial.checked_pixels()) {
+            let error = output.around(y)?.error_at(|x, y| (self.definition)(input, &pixel, x, y), x, y);
+            ensure!(error <= tolerance, "({x}, {y}) is {error} from the reference");
+        }
         Ok(())
-    })
+    }
 }

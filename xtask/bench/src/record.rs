@@ -38,10 +38,14 @@ impl Row {
 
     /// Without the digits that are only noise.
     fn rounded(&self) -> Self {
-        let round = |us: f64| (us * 100.0).round() / 100.0;
         let [npp_us, copy_us, raw_us] = [self.npp_us, self.copy_us, self.raw_us].map(|us| us.map(round));
         Self { us: round(self.us), npp_us, copy_us, raw_us, ..self.clone() }
     }
+}
+
+/// To a hundredth.
+pub fn round(us: f64) -> f64 {
+    (us * 100.0).round() / 100.0
 }
 
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {

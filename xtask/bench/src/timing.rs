@@ -3,32 +3,41 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use gpuimg_core::Stream;
 use gpuimg_core::kernel::{Arg, LaunchShape, Source};
-use gpuimg_core::{Stream, View, ViewMut};
-
-use crate::buffers::Buffers;
 
 /// About 60 us, which is several times what the host needs to queue a call and its events.
 const SPIN_CYCLES: u32 = 100_000;
-/// Slow work is repeated only as often as fits in this.
-const BUDGET: Duration = Duration::from_millis(100);
-const FEWEST_RUNS: usize = 3;
-const MOST_RUNS: usize = 101;
 
-/// The device's time for everything that `call` queues: between two events, behind a spin kernel.
-pub fn on_device(
-    stream: &Stream,
-    buffers: &mut Buffers,
-    call: impl Fn(View<'_>, ViewMut<'_>) -> Result<()>,
-) -> Result<f64> {
-    between_events(stream, || buffers.rotate().and_then(|(src, dst)| call(src, dst)))
+/// How often a call is repeated: as often as fits in the budget, within bounds.
+#[derive(Clone, Copy)]
+pub struct Runs {
+    budget: Duration,
+    fewest: usize,
+    most: usize,
 }
 
-/// As [`on_device`], for a call that rotates its own buffers.
-pub fn between_events(stream: &Stream, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
+impl Runs {
+    pub const MANY: Self = Self { budget: Duration::from_millis(100), fewest: 3, most: 101 };
+    pub const FEW: Self = Self { budget: Duration::from_millis(4), fewest: 1, most: 7 };
+
+    fn median(self, mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
+        // The first run warms up, and the second says how many there is time for.
+        run()?;
+        let mut times = vec![run()?];
+        for _ in 1..(self.budget.div_duration_f64(times[0]) as usize).clamp(self.fewest, self.most) | 1 {
+            times.push(run()?);
+        }
+        times.sort();
+        Ok(microseconds(times[times.len() / 2]))
+    }
+}
+
+/// The device's time for everything that `call` queues: between two events, behind a spin kernel.
+pub fn between_events(stream: &Stream, runs: Runs, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
     let spin = stream.device().kernel(&Source::new("spin.cu", include_str!("spin.cu"), "spin"))?;
     // One call at a time: with many queued, each reads up to a microsecond more.
-    median_of(|| {
+    runs.median(|| {
         // SAFETY: this is `spin`'s parameter, and it touches no memory.
         unsafe { stream.launch(&spin, LaunchShape::tiles(1, 1, [1, 1]), &[Arg::value(&SPIN_CYCLES)]) }?;
         let start = stream.record()?;
@@ -52,11 +61,6 @@ pub fn microseconds(time: Duration) -> f64 {
     time.as_secs_f64() * 1e6
 }
 
-pub fn median_of(mut run: impl FnMut() -> Result<Duration>) -> Result<f64> {
-    // The first run warms up, and the second says how many more there is time for.
-    run()?;
-    let runs = (BUDGET.div_duration_f64(run()?) as usize).clamp(FEWEST_RUNS, MOST_RUNS);
-    let mut times: Vec<Duration> = (0..runs).map(|_| run()).collect::<Result<_>>()?;
-    times.sort();
-    Ok(microseconds(times[times.len() / 2]))
+pub fn median_of(run: impl FnMut() -> Result<Duration>) -> Result<f64> {
+    Runs::MANY.median(run)
 }

@@ -9,6 +9,7 @@ use gpuimg_tests::Raster;
 
 use crate::ops::{Case, Method, Op};
 use crate::record::Row;
+use crate::trial::Trial;
 use crate::{Bench, check, copy, picture, timing};
 
 /// Images and textures that are used in turn: at 4K, five times the H100's L2.
@@ -97,13 +98,16 @@ fn write(bench: &Bench, case: &Case, routing: Routing) -> Result<Row> {
     let shared: &mut [Shared; PAIRS] = shared.as_mut_slice().try_into()?;
     let us = map_all(stream, shared.each_mut().map(|shared| (shared, Access::Write)), |mut mapped| {
         let mut turns = (0..PAIRS).cycle();
-        Ok(timing::between_events(stream, || {
+        Ok(timing::between_events(stream, timing::Runs::MANY, || {
             let turn = turns.next().unwrap_or(0);
             Ok(mapped[turn].write(stream, &scene.images[turn], Mapping::RGB)?)
         }))
     })??;
     scene.check(Mapping::RGB)?;
-    Ok(Row { copy_us: Some(copy::measure(stream, scene.picture.bytes.len())?), ..case.row(bench, us) })
+    Ok(Row {
+        copy_us: Some(copy::measure(&Trial::full(bench), scene.picture.bytes.len())?),
+        ..case.row(bench, us)
+    })
 }
 
 /// BGR into a texture, with the switch. With no `route`, by name.

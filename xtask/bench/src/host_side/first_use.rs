@@ -16,6 +16,10 @@ pub fn measure(bench: &Bench, case: &Case) -> Result<Row> {
     (options.cache_dir, options.bundle) = (None, None);
     let stream = Device::open_with(bench.stream.device().info().selector, &options)?.stream()?;
     let start = Instant::now();
-    device_side::run_once(ops::median(case, Algorithm::Auto)?.as_ref(), &stream, case.format)?;
+    device_side::run_once(
+        ops::median(case, Algorithm::Auto)?.as_ref(),
+        &stream,
+        device_side::token(case.format),
+    )?;
     Ok(case.row(bench, timing::microseconds(start.elapsed())))
 }

@@ -34,12 +34,13 @@ impl Work for Sum {
     }
 }
 
-/// A table that inverts unsigned samples.
+/// A table that inverts every bit.
 struct Invert(Lut);
 
 fn invert(case: &Case) -> Result<Box<dyn Work>> {
     Ok(Box::new(Invert(match case.format.sample() {
         Sample::U8 => Lut::new(&Vec::from_iter((0..=u8::MAX).rev()))?,
+        Sample::I16 => Lut::new(&Vec::from_iter((i16::MIN..=i16::MAX).rev()))?,
         _ => Lut::new(&Vec::from_iter((0..=u16::MAX).rev()))?,
     })))
 }
@@ -50,7 +51,7 @@ impl Work for Invert {
     }
 
     fn expected(&self, src: &Raster, (x, y, channel): (usize, usize, usize)) -> u32 {
-        src.layout.format().sample().full_scale() as u32 - src.bits(x, y, channel)
+        src.bits(x, y, channel) ^ if src.layout.format().sample() == Sample::U8 { 0xff } else { 0xffff }
     }
 
     fn reference_taps(&self) -> usize {

@@ -35,6 +35,12 @@ cuda_sys::function_table! {
             src: u64, src_pitch: c_int, size: Size, offset: Point, dst: u64, dst_pitch: c_int, roi: Size,
             mask: Size, anchor: Point, border: c_int, context: StreamContext,
         ) -> c_int;
+    }
+}
+
+cuda_sys::function_table! {
+    /// It has fewer formats.
+    struct NppErode: extern "C" in "NPP" {
         fn erode as nppiErodeBorder(
             src: u64, src_pitch: c_int, size: Size, offset: Point, dst: u64, dst_pitch: c_int, roi: Size,
             places: u64, mask: Size, anchor: Point, border: c_int, context: StreamContext,
@@ -51,14 +57,13 @@ enum NppFilter {
     /// Of a rectangle.
     Least,
     /// With a byte for each place of the window.
-    Erode(Buffer<u8>),
+    Erode(NppErode, Buffer<u8>),
 }
 
 impl NppFilter {
     fn call<'a>(self, npp: &'a Npp<'_>, layout: Layout, window: Window) -> Result<Call<'a>> {
         // SAFETY: the signatures are those of NPP's headers, and the libraries are never unloaded.
-        let NppSliding { mean, least, erode } =
-            unsafe { NppSliding::from_lookup(npp.lookup(layout.format())) }?;
+        let NppSliding { mean, least } = unsafe { NppSliding::from_lookup(npp.lookup(layout.format())) }?;
         let (size, mask) =
             (Size::new(layout.width(), layout.height()), Size::new(window.width, window.height));
         let (origin, anchor) = (Point { x: 0, y: 0 }, Point { x: mask.width / 2, y: mask.height / 2 });
@@ -74,7 +79,7 @@ impl NppFilter {
                     Self::Least => least(
                         src, src_pitch, size, origin, dst, dst_pitch, size, mask, anchor, border, context,
                     ),
-                    Self::Erode(places) => erode(
+                    Self::Erode(table, places) => (table.erode)(
                         src,
                         src_pitch,
                         size,
@@ -170,7 +175,11 @@ impl Work for ErodeWork {
         let is_set = |i| u8::from(self.element.contains(i % window.width, i / window.width));
         let places = Vec::from_iter((0..self.reference_taps()).map(is_set));
         let filter = match places.contains(&0) {
-            true => NppFilter::Erode(Buffer::from_slice(npp.stream, &places)?),
+            true => {
+                // SAFETY: the signature is that of NPP's header, and the library is never unloaded.
+                let table = unsafe { NppErode::from_lookup(npp.lookup(layout.format())) }?;
+                NppFilter::Erode(table, Buffer::from_slice(npp.stream, &places)?)
+            }
             false => NppFilter::Least,
         };
         filter.call(npp, layout, window)

@@ -239,6 +239,10 @@ impl Work for BilateralWork {
     }
 }
 
+/// On more, the reference takes too long, and follows weak edges only for [`CANNY_REACH`] pixels.
+const MOST_WHOLE_CANNY_PIXELS: usize = 1 << 25;
+const CANNY_REACH: usize = 400;
+
 struct CannyWork {
     canny: Canny,
     thresholds: [f64; 2],
@@ -263,9 +267,15 @@ impl Work for CannyWork {
     }
 
     fn expected(&self, src: &Raster, (x, y, _): (usize, usize, usize)) -> u32 {
-        self.edges
-            .get_or_init(|| stencil::canny(src, self.thresholds, Norm::L1, Border::Replicate))
-            .bits(x, y, 0)
+        let canny = |src: &Raster| stencil::canny(src, self.thresholds, Norm::L1, Border::Replicate);
+        let (width, height) = (src.layout.width(), src.layout.height());
+        if width * height <= MOST_WHOLE_CANNY_PIXELS {
+            return self.edges.get_or_init(|| canny(src)).bits(x, y, 0);
+        }
+        let [left, top] = [x, y].map(|at| at.saturating_sub(CANNY_REACH));
+        let (columns, rows) = (width.min(x + CANNY_REACH) - left, height.min(y + CANNY_REACH) - top);
+        let around = Raster::from_fn(self.format, columns, rows, |x, y, c| src.bits(left + x, top + y, c));
+        canny(&around).bits(x - left, y - top, 0)
     }
 
     fn reference_taps(&self) -> usize {

@@ -1,12 +1,15 @@
 //! Warps and moves, and NPP's.
 
-use std::ffi::c_int;
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_int};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
 use gpuimg_core::{Apply, Border, Image, Layout, Rect, Sample, Stream, View, ViewMut};
 use gpuimg_filters::Interpolation::{self, Cubic, Linear, Nearest};
 use gpuimg_filters::{Crop, Flip, Pad, Remap, StraightAlpha, Transpose, Warp};
 use gpuimg_tests::{Raster, real, reference, warp};
+use rayon::prelude::*;
 
 use super::{Call, Case, Method, Op, Work};
 use crate::buffers::FurtherSources;
@@ -48,17 +51,27 @@ struct Region(Point, Size);
 
 cuda_sys::function_table! {
     /// From `nppi_geometry_transforms.h`, without the suffix that names a format.
-    struct NppGeometry: extern "C" in "NPP" {
-        fn affine as nppiWarpAffine(
+    struct NppWarp: extern "C" in "NPP" {
+        fn warp as nppiWarpAffine(
             src: u64, src_size: Size, src_pitch: c_int, src_roi: Region, dst: u64, dst_pitch: c_int, dst_roi: Region,
             matrix: *const [f64; 3], interpolation: c_int, context: StreamContext,
         ) -> c_int;
-        fn perspective as nppiWarpPerspectiveBack(
-            src: u64, src_size: Size, src_pitch: c_int, src_roi: Region, dst: u64, dst_pitch: c_int, dst_roi: Region,
-            matrix: *const [f64; 3], interpolation: c_int, context: StreamContext,
-        ) -> c_int;
+    }
+}
+
+cuda_sys::function_table! {
+    struct NppMirror: extern "C" in "NPP" {
         fn mirror as nppiMirror(
             src: u64, src_pitch: c_int, dst: u64, dst_pitch: c_int, roi: Size, axis: c_int, context: StreamContext,
+        ) -> c_int;
+    }
+}
+
+cuda_sys::function_table! {
+    /// From `nppi_data_exchange_and_initialization.h`.
+    struct NppCopy: extern "C" in "NPP" {
+        fn copy as nppiCopy(
+            src: u64, src_pitch: c_int, dst: u64, dst_pitch: c_int, roi: Size, context: StreamContext,
         ) -> c_int;
     }
 }
@@ -123,6 +136,21 @@ impl WarpWork {
         let exact = warp::project(&self.matrix(src, false), x, y);
         if self.kind == Kind::Map { exact.map(|coordinate| f64::from(coordinate as f32)) } else { exact }
     }
+
+    /// Rows of one size share it, since a large one is slow to make.
+    fn map(&self, stream: &Stream, src: &Layout) -> Result<Arc<Image>> {
+        static MAPS: Mutex<BTreeMap<(usize, usize), Arc<Image>>> = Mutex::new(BTreeMap::new());
+        let maps = || MAPS.lock().expect("no holder panics");
+        let (matrix, width, height) = (self.matrix(src, false), src.width(), src.height());
+        if let Some(map) = maps().get(&(width, height)) {
+            return Ok(map.clone());
+        }
+        let position = |i| warp::project(&matrix, i % width, i / width).map(|coordinate| coordinate as f32);
+        let positions: Vec<[f32; 2]> = (0..width * height).into_par_iter().map(position).collect();
+        let map = Arc::new(Image::from_pixels(stream, width, height, &positions)?.into_dynamic());
+        maps().insert((width, height), map.clone());
+        Ok(map)
+    }
 }
 
 impl Work for WarpWork {
@@ -135,17 +163,7 @@ impl Work for WarpWork {
         let (matrix, width, height) = (self.matrix(src.layout(), false), dst.width(), dst.height());
         let warp = match self.kind {
             Kind::Map => {
-                let position =
-                    |i| warp::project(&matrix, i % width, i / width).map(|coordinate| coordinate as f32);
-                let make = || {
-                    Ok(Image::from_pixels(
-                        stream,
-                        width,
-                        height,
-                        &Vec::from_iter((0..width * height).map(position)),
-                    )?
-                    .into_dynamic())
-                };
+                let make = || self.map(stream, src.layout());
                 return self
                     .maps
                     .with_next(stream, make, |map| Ok(Remap::new().apply_into(stream, (src, map), dst)?));
@@ -185,10 +203,11 @@ impl Work for WarpWork {
     }
 
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>> {
-        let table = geometry(npp, layout)?;
-        let is_affine = self.kind == Kind::Affine;
-        let (warp, matrix) =
-            (if is_affine { table.affine } else { table.perspective }, self.matrix(&layout, is_affine));
+        let (is_affine, lookup) = (self.kind == Kind::Affine, npp.lookup(layout.format()));
+        let find = |stem: &CStr| lookup(if is_affine { stem } else { c"nppiWarpPerspectiveBack" });
+        // SAFETY: both have that signature in NPP's header, and the library is never unloaded.
+        let NppWarp { warp } = unsafe { NppWarp::from_lookup(find) }?;
+        let matrix = self.matrix(&layout, is_affine);
         let size = Size::new(layout.width(), layout.height());
         let whole = Region(Point { x: 0, y: 0 }, size);
         let interpolation = if self.interpolation == Nearest { NPPI_INTER_NN } else { NPPI_INTER_LINEAR };
@@ -211,11 +230,6 @@ impl Work for WarpWork {
             })
         }))
     }
-}
-
-fn geometry(npp: &Npp<'_>, layout: Layout) -> Result<NppGeometry> {
-    // SAFETY: the signatures are those of NPP's header, and the library is never unloaded.
-    Ok(unsafe { NppGeometry::from_lookup(npp.lookup(layout.format())) }?)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -273,11 +287,28 @@ impl Work for Move {
     }
 
     fn has_npp(&self) -> bool {
-        *self == Self::Flip
+        *self != Self::Pad
     }
 
     fn npp<'a>(&self, npp: &'a Npp<'_>, layout: Layout) -> Result<Call<'a>> {
-        let (table, size) = (geometry(npp, layout)?, Size::new(layout.width(), layout.height()));
+        let lookup = npp.lookup(layout.format());
+        if *self != Self::Flip {
+            let (margin, stem) =
+                if *self == Self::Crop { (MARGIN, c"nppiCopy") } else { (0, c"nppiTranspose") };
+            // SAFETY: both have that signature in NPP's header, and the library is never unloaded.
+            let NppCopy { copy } = unsafe { NppCopy::from_lookup(|_| lookup(stem)) }?;
+            let read = npp::interior(layout, (margin, margin));
+            return Ok(Box::new(move |src, dst| {
+                let ((src, src_pitch), (dst, dst_pitch)) =
+                    (npp::rows(src.region(read)?), npp::rows(dst.view()));
+                let roi = Size::new(read.width, read.height);
+                // SAFETY: the destination holds what is read, and both are used on this one stream only.
+                npp::check(unsafe { copy(src, src_pitch, dst, dst_pitch, roi, npp.context) })
+            }));
+        }
+        // SAFETY: the signature is that of NPP's header, and the library is never unloaded.
+        let table = unsafe { NppMirror::from_lookup(lookup) }?;
+        let size = Size::new(layout.width(), layout.height());
         Ok(Box::new(move |src, dst| {
             let ((src, src_pitch), (dst, dst_pitch)) = (npp::rows(src), npp::rows(dst.view()));
             // SAFETY: both images have this size, and are used on this one stream only.

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use anyhow::{Result, ensure};
-use gpuimg_core::{Image, Layout, Pixel};
+use gpuimg_core::{Image, Layout, Pixel, Sample};
 use gpuimg_tests::real;
 
 use super::BINS;
@@ -42,14 +42,20 @@ cuda_sys::function_table! {
 }
 
 cuda_sys::function_table! {
-    struct NppBytes: extern "C" in "NPP" {
-        fn histogram_scratch_bytes as nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(
+    /// These signatures are those of one channel.
+    struct NppHistogram: extern "C" in "NPP" {
+        fn scratch_bytes as nppiHistogramEvenGetBufferSize(
             roi: Size, edges: c_int, bytes: *mut usize, context: StreamContext,
         ) -> c_int;
-        fn histogram as nppiHistogramEven_8u_C1R_Ctx(
+        fn run as nppiHistogramEven(
             src: u64, pitch: c_int, roi: Size, counts: u64, edges: c_int, low: c_int, high: c_int, scratch: u64,
             context: StreamContext,
         ) -> c_int;
+    }
+}
+
+cuda_sys::function_table! {
+    struct NppIntegral: extern "C" in "NPP" {
         fn integral as nppiIntegral_8u32s_C1R_Ctx(
             src: u64, src_pitch: c_int, dst: u64, dst_pitch: c_int, roi: Size, start: c_int, context: StreamContext,
         ) -> c_int;
@@ -136,16 +142,14 @@ pub fn min_max<'a>(npp: &'a Npp<'_>, layout: Layout) -> Result<Peer<'a>> {
     })
 }
 
-fn for_bytes(npp: &Npp<'_>, layout: Layout) -> Result<NppBytes> {
-    ensure!(layout.format() == u8::FORMAT, "NPP is timed on u8x1 only");
-    // SAFETY: the signatures are those of NPP's header, and the library is never unloaded.
-    Ok(unsafe { NppBytes::from_lookup(|name| npp.symbol(name)) }?)
-}
-
 pub fn histogram<'a>(npp: &'a Npp<'_>, layout: Layout) -> Result<Peer<'a>> {
-    let (table, edges) = (for_bytes(npp, layout)?, BINS as c_int + 1);
+    ensure!(layout.format().channels() == 1, "NPP is timed on one channel only");
+    // SAFETY: the signatures are those of NPP's header, and the library is never unloaded.
+    let table = unsafe { NppHistogram::from_lookup(npp.lookup(layout.format())) }?;
+    let (sample, edges) = (layout.format().sample(), BINS as c_int + 1);
+    let (low, high) = (if sample == Sample::I16 { -32768 } else { 0 }, sample.full_scale() as c_int + 1);
     // SAFETY: the pointer is to a live integer.
-    let query = |bytes| unsafe { (table.histogram_scratch_bytes)(roi(layout), edges, bytes, npp.context) };
+    let query = |bytes| unsafe { (table.scratch_bytes)(roi(layout), edges, bytes, npp.context) };
     let scratch = scratch(npp, query)?;
     Ok(Peer {
         result_bytes: 4 * BINS,
@@ -153,7 +157,7 @@ pub fn histogram<'a>(npp: &'a Npp<'_>, layout: Layout) -> Result<Peer<'a>> {
             let ((src, pitch), scratch) = (npp::rows(src), scratch.view().address());
             // SAFETY: the scratch and the result are as long as NPP needs, and used on this one stream only.
             npp::check(unsafe {
-                (table.histogram)(src, pitch, roi(layout), dst, edges, 0, 256, scratch, npp.context)
+                (table.run)(src, pitch, roi(layout), dst, edges, low, high, scratch, npp.context)
             })
         }),
         decode: Box::new(integers),
@@ -161,7 +165,10 @@ pub fn histogram<'a>(npp: &'a Npp<'_>, layout: Layout) -> Result<Peer<'a>> {
 }
 
 pub fn integral<'a>(npp: &'a Npp<'_>, layout: Layout) -> Result<Peer<'a>> {
-    let (table, dst_pitch) = (for_bytes(npp, layout)?, 4 * (layout.width() + 1));
+    ensure!(layout.format() == u8::FORMAT, "NPP has it for u8x1 only");
+    // SAFETY: the signature is that of NPP's header, and the library is never unloaded.
+    let table = unsafe { NppIntegral::from_lookup(|name| npp.symbol(name)) }?;
+    let dst_pitch = 4 * (layout.width() + 1);
     Ok(Peer {
         result_bytes: dst_pitch * (layout.height() + 1),
         call: Box::new(move |src, dst| {
