@@ -17,6 +17,8 @@ use crate::{Bench, copy};
 const TOLERANCE: f64 = 1e-13;
 /// The same for any size and type, where the reference's own rounding counts.
 const WIDE_TOLERANCE: f64 = 1e-9;
+/// In bytes, so a borrowed part may start at any multiple of as many values.
+const BUFFER_ALIGNMENT: usize = 256;
 
 /// What the reference gives for some values of a result: the index, and the value's numbers.
 pub struct ExpectedValues(Vec<(usize, Vec<f64>)>);
@@ -107,10 +109,12 @@ impl<S: Statistic<Value: Numbers>> Measurement for Measured<S> {
         let (us, moved_bytes, result) = self.time(trial, picture)?;
         let verdict = expected.0.iter().try_for_each(|&(index, ref expected)| {
             ensure!(index < result.len(), "there is no value {index}");
-            let address = result.address() + (index * size_of::<S::Value>()) as u64;
-            // SAFETY: the value lies in `result`, which outlives this download on its only stream.
-            let value = unsafe { Buffer::<S::Value>::borrow_raw(trial.stream.device(), address, 1) }?;
-            let found = numbers(&value.to_vec(trial.stream)?);
+            let skipped = index - index % BUFFER_ALIGNMENT;
+            let (address, len) =
+                (result.address() + (skipped * size_of::<S::Value>()) as u64, index + 1 - skipped);
+            // SAFETY: the values lie in `result`, which outlives this download on its only stream.
+            let values = unsafe { Buffer::<S::Value>::borrow_raw(trial.stream.device(), address, len) }?;
+            let found = numbers(&values.to_vec(trial.stream)?[len - 1..]);
             match first_difference(&found, expected, |expected| WIDE_TOLERANCE * expected.abs()) {
                 Some(difference) => bail!("in value {index}, {difference}"),
                 None => Ok(()),

@@ -45,13 +45,13 @@ fn a_sweep_adds_its_rows_to_a_file_that_ranks_the_same() {
         (output.status.success(), text)
     };
     let sweep = "--sweep --shrink 128 --pattern noise --pixel u8x1 --op";
-    let (is_ok, text) = run(&format!("{sweep} median,mean,one-stage --window 3"));
+    let (is_ok, text) = run(&format!("{sweep} median,histogram,one-stage --window 3"));
     assert!(is_ok && text.contains("Wrong or failed: 0 of 33 rows"), "{text}");
     let (is_ok, rankings) = run("--rank sweep.csv");
     assert!(is_ok && rankings.contains("of 12 rows are over 1.3x") && text.contains(&rankings), "{rankings}");
 
     // A row that fails does not stop the next, and the earlier sweep's rows stay.
-    let (is_ok, text) = run(&format!("{sweep} user-box,mean --window 4 --shape tiny"));
+    let (is_ok, text) = run(&format!("{sweep} user-box,histogram --window 4 --shape tiny"));
     assert!(!is_ok && text.contains("Wrong or failed: 1 of 2 rows"), "{text}");
     assert!(run("--rank sweep.csv").1.contains("Wrong or failed: 1 of 34 rows"));
 }
