@@ -22,7 +22,7 @@ join_tiles(const Marks* __restrict__ marks, u32* ports, WordGrid grid) {
     if (mine == NO_NODE) return;
 
     // The middle one connects the other two.
-    const PortForest forest = {ports};
+    const PortForest forest = {{ports}};
     const u32 first = facing[1] != NO_NODE ? facing[1] : facing[0] != NO_NODE ? facing[0] : facing[2];
     if (first != NO_NODE) forest.unite(mine, first);
     if (facing[1] == NO_NODE && facing[0] != NO_NODE && facing[2] != NO_NODE) forest.unite(mine, facing[2]);

@@ -12,8 +12,7 @@
 using namespace gpuimg;
 
 constexpr int THREADS = TILE_WORDS, FIRST_PORT = 1, FIRST_SPAN = FIRST_PORT + PORTS, NODES = FIRST_SPAN + SPANS_PER_WORD * TILE_WORDS;
-
-using Node = u16;
+static_assert(FIRST_SPAN <= THREADS, "a thread for each port and for EDGE");
 
 struct alignas(16) Word {
     u32 weak, after_weak, near_strong;  // `after_weak` has the pixels whose left neighbour in the tile is weak
@@ -28,11 +27,19 @@ struct alignas(16) Word {
 
 struct Shared {
     Word words[TILE_COLUMNS + TILE_WORDS + TILE_COLUMNS];  // with an empty row above and below
-    Node parents[NODES];
+    union {
+        u16 parents[NODES];
+        u32 parent_pairs[(NODES + 1) / 2];
+    };
     u16 starts[NODES];  // 32 times the word, plus the bit
     u32 edges[TILE_WORDS], warp_spans[THREADS / 32], open_spans;
 
     GPUIMG_FN Word& word(int index) { return words[TILE_COLUMNS + index]; }
+    // Only while no thread changes the forest.
+    GPUIMG_FN u32 root(u32 node) const {
+        while (parents[node] != node) node = parents[node];
+        return node;
+    }
 };
 
 // The spans that `node` sees, or itself for none.
@@ -94,19 +101,21 @@ GPUIMG_FN u32 span_at_port(Shared& tile, int port) {
 
 #define FOR_MY_SPANS(node) GPUIMG_NO_UNROLL for (u32 node = FIRST_SPAN + threadIdx.x; node < end; node += THREADS)
 
-// Calls `work(node, bit)` for those of this thread's spans that have a bit in `chosen`.
-template <class Work> GPUIMG_FN void for_each_span(u32 chosen, Work work) {
-    GPUIMG_NO_UNROLL while (chosen) {
-        const int turn = 31 - __clz(chosen);
-        chosen ^= 1u << turn;
-        work(FIRST_SPAN + threadIdx.x + turn * THREADS, 1u << turn);
+// Points each thread's `node` at its root, and gives that. Most ancestors are earlier spans, which already point there.
+GPUIMG_FN u32 jump_to_root(Shared& tile, u32 node) {
+    for (u32 parent = tile.parents[node];;) {
+        const u32 near = tile.parents[tile.parents[parent]], far = tile.parents[near];
+        const bool is_any_deep = __syncthreads_or(far != near);
+        if (far != parent) tile.parents[node] = parent = far;
+        __syncthreads();
+        if (!is_any_deep) return far;
     }
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS)
 label_tiles(const Marks* __restrict__ marks, u32* edges, u32* ports, OpenSpan* open_spans, u32* open_counts, WordGrid grid) {
     __shared__ Shared tile;
-    const Forest<Node, 1> forest = {tile.parents};
+    const Forest<SharedNodes> forest = {{tile.parent_pairs}};
     const Tile place = Tile::of_block();
     if (place.row * TILE_ROWS >= grid.rows) return;
     const int thread = threadIdx.x;
@@ -114,50 +123,49 @@ label_tiles(const Marks* __restrict__ marks, u32* edges, u32* ports, OpenSpan* o
     const u32 end = number_spans(tile, marks, grid, column, row);
     __syncthreads();
 
-    if (thread < PORTS) tile.parents[FIRST_PORT + thread] = FIRST_PORT + thread;
+    if (thread < FIRST_SPAN) tile.parents[thread] = thread;
     // A bit for each of this thread's spans.
-    u32 has_two_links = 0, touches_strong = 0, is_deep = 0, bit = 1;
+    u32 has_two_links = 0, touches_strong = 0, bit = 1;
     FOR_MY_SPANS(node) {
         const Links links(tile, node);
         const Word word = tile.word(tile.starts[node] / 32);
-        const u32 parent = tile.parents[node] = links.above != node ? links.above : links.left;
-        if (parent != node) is_deep |= bit;
+        tile.parents[node] = links.above != node ? links.above : links.left;
         if (links.above != node && links.left != node) has_two_links |= bit;
         if (word.span_from(1u << tile.starts[node] % 32) & word.near_strong) touches_strong |= bit;
         bit *= 2;
     }
-
-    while (__syncthreads_or(is_deep)) {
-        for_each_span(is_deep, [&](u32 node, u32 bit) {
-            const u32 near = forest.parent(forest.parent(forest.parent(node))), far = forest.parent(near);
-            forest.parent(node) = far;
-            if (far == near) is_deep ^= bit;
-        });
-    }
-
-    for_each_span(touches_strong, [&](u32 node, u32) {
-        const u32 root = forest.parent(node);
-        if (root != EDGE) forest.parent(root) = EDGE;
-    });
     const u32 port_span = thread < PORTS ? span_at_port(tile, thread) : EDGE;
     __syncthreads();
-    for_each_span(has_two_links, [&](u32 node, u32) { forest.unite(node, Links(tile, node).left); });
+
+    GPUIMG_NO_UNROLL for (u32 first = FIRST_SPAN; first < end; first += THREADS, touches_strong /= 2) {
+        const u32 root = jump_to_root(tile, first + thread < end ? first + thread : EDGE);
+        if (touches_strong & 1 && root != EDGE) atomicAnd(tile.parent_pairs + root / 2, 0xffff0000u >> root % 2 * 16);
+        __syncthreads();
+    }
+
+    GPUIMG_NO_UNROLL while (has_two_links) {
+        const int turn = 31 - __clz(has_two_links);
+        has_two_links ^= 1u << turn;
+        const u32 node = FIRST_SPAN + thread + turn * THREADS;
+        forest.unite(node, Links(tile, node).left);
+    }
     __syncthreads();
 
     // Whichever port comes first will do.
-    const u32 port_root = port_span == EDGE ? EDGE : forest.root(port_span);
-    if (port_root >= FIRST_SPAN) atomicCAS(tile.parents + port_root, Node(port_root), Node(FIRST_PORT + thread));
+    const u32 port_root = tile.root(port_span);
+    __syncthreads();
+    if (port_root >= FIRST_SPAN) forest.nodes.replace(port_root, port_root, FIRST_PORT + thread);
     __syncthreads();
 
     OpenSpan* const my_open_spans = place.spans(open_spans, grid);
     FOR_MY_SPANS(node) {
-        const u32 root = forest.root(node), index = tile.starts[node] / 32, first_bit = tile.starts[node] % 32;
+        const u32 root = tile.root(node), index = tile.starts[node] / 32, first_bit = tile.starts[node] % 32;
         const u32 span = tile.word(index).span_from(1u << first_bit);
         if (root == EDGE) atomicOr(&tile.edges[index], span);
         else if (root < FIRST_SPAN) my_open_spans[atomicAdd(&tile.open_spans, 1)] = {u8(index), u8(first_bit), u8(31 - __clz(span)), u8(root - FIRST_PORT)};
     }
     if (thread < PORTS) {
-        const u32 root = port_root == EDGE ? EDGE : forest.root(port_root);
+        const u32 root = tile.root(port_root);
         ports[place.node(thread)] = root == EDGE ? EDGE : place.node(root - FIRST_PORT);
     }
     __syncthreads();
