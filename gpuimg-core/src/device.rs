@@ -36,6 +36,8 @@ pub struct DeviceStats {
     pub pooled_bytes: usize,
     /// Kernels that no cache or bundle had.
     pub kernels_compiled: usize,
+    /// Spent on finding, compiling and loading kernels for their first use, by all threads together.
+    pub kernel_loading_time: std::time::Duration,
     /// The bytes of all the uploads and downloads that were queued.
     pub transferred_bytes: u64,
 }
@@ -176,6 +178,7 @@ impl Device {
             live_bytes,
             pooled_bytes,
             kernels_compiled: self.0.kernels.compiled(),
+            kernel_loading_time: self.0.kernels.loading_time(),
             transferred_bytes: self.0.transferred_bytes.load(Relaxed),
         }
     }

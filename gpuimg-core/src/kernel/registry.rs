@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
 
@@ -23,6 +24,7 @@ pub(crate) struct Registry {
     bundles: RwLock<Vec<Bundle>>,
     disk: DiskCache,
     compiled: AtomicUsize,
+    loading_time: Mutex<Duration>,
 }
 
 impl Registry {
@@ -32,6 +34,7 @@ impl Registry {
             bundles: RwLock::default(),
             disk: DiskCache::new(cache_dir),
             compiled: AtomicUsize::new(0),
+            loading_time: Mutex::default(),
         }
     }
 
@@ -40,7 +43,12 @@ impl Registry {
         let mut slot = slot.lock();
         let raw = match *slot {
             Some(raw) => raw,
-            None => *slot.insert(self.load(backend.as_ref(), &variant.source())?),
+            None => {
+                let start = Instant::now();
+                let raw = self.load(backend.as_ref(), &variant.source())?;
+                *self.loading_time.lock() += start.elapsed();
+                *slot.insert(raw)
+            }
         };
         Ok(Kernel { backend: backend.clone(), raw })
     }
@@ -59,6 +67,10 @@ impl Registry {
 
     pub fn compiled(&self) -> usize {
         self.compiled.load(Ordering::Relaxed)
+    }
+
+    pub fn loading_time(&self) -> Duration {
+        *self.loading_time.lock()
     }
 
     fn slot<V: Variant>(&self, variant: &V) -> Slot {

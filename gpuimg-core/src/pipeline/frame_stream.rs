@@ -1,5 +1,8 @@
 //! Running a pipeline on a sequence of host frames, with the bus busy in both directions.
 
+use std::sync::mpsc;
+use std::{panic, thread};
+
 use super::Pipeline;
 use crate::frame::PinnedFrame;
 use crate::{Device, Error, Frame, Result, Storage, Stream};
@@ -28,12 +31,34 @@ const FRAMES_IN_FLIGHT: usize = 3;
 /// ```
 #[derive(Debug)]
 pub struct FrameStream<'a> {
+    route: Route<'a>,
+    /// Frame `n` travels in slot `n % FRAMES_IN_FLIGHT`.
+    slots: Vec<Slot>,
+}
+
+#[derive(Debug)]
+struct Route<'a> {
     pipeline: &'a Pipeline,
     upload: Stream,
     compute: Stream,
     download: Stream,
-    /// Frame `n` travels in slot `n % FRAMES_IN_FLIGHT`.
-    slots: Vec<Slot>,
+}
+
+impl Route<'_> {
+    /// Lets `fill` write a frame into `slot`, and queues it if there was one.
+    fn queue<E: From<Error>>(
+        &self,
+        slot: &mut Slot,
+        fill: impl FnOnce(&mut [u8]) -> Result<bool, E>,
+    ) -> Result<bool, E> {
+        if !fill(slot.host_input.bytes_mut()?)? {
+            return Ok(false);
+        }
+        slot.host_input.upload(&self.upload, &mut slot.input)?;
+        self.pipeline.apply_into(&self.compute, &slot.input, &mut slot.output)?;
+        slot.host_output.download(&self.download, &slot.output)?;
+        Ok(true)
+    }
 }
 
 /// One frame's places. Their ledgers order the three streams and the host.
@@ -67,7 +92,7 @@ impl<'a> FrameStream<'a> {
             })
         };
         let slots = (0..FRAMES_IN_FLIGHT).map(slot).collect::<Result<_>>()?;
-        Ok(Self { pipeline, upload, compute, download, slots })
+        Ok(Self { route: Route { pipeline, upload, compute, download }, slots })
     }
 
     /// Runs frames until `fill` has no more, and returns how many there were.
@@ -86,11 +111,10 @@ impl<'a> FrameStream<'a> {
     ) -> Result<usize, E> {
         let (mut queued, mut taken) = (0, 0);
         let end = loop {
-            match fill(self.slots[queued % FRAMES_IN_FLIGHT].host_input.bytes_mut()?) {
-                Ok(true) => self.queue(queued)?,
+            match self.route.queue(&mut self.slots[queued % FRAMES_IN_FLIGHT], &mut fill) {
+                Ok(true) => queued += 1,
                 end => break end,
             }
-            queued += 1;
             if queued - taken == FRAMES_IN_FLIGHT {
                 take(self.result(taken)?)?;
                 taken += 1;
@@ -100,11 +124,42 @@ impl<'a> FrameStream<'a> {
         end.map(|_| queued)
     }
 
-    fn queue(&mut self, frame: usize) -> Result<()> {
-        let slot = &mut self.slots[frame % FRAMES_IN_FLIGHT];
-        slot.host_input.upload(&self.upload, &mut slot.input)?;
-        self.pipeline.apply_into(&self.compute, &slot.input, &mut slot.output)?;
-        slot.host_output.download(&self.download, &slot.output)
+    /// As [`FrameStream::run`], with `take` on a thread of its own. The closures then overlap too, and `take` gets
+    /// each result as soon as it is ready. Use it where they wait for files or pipes.
+    ///
+    /// # Errors
+    /// As for `run`. After `take` fails, `fill` may be called once more.
+    pub fn run_on_two_threads<E: From<Error> + Send>(
+        &mut self,
+        mut fill: impl FnMut(&mut [u8]) -> Result<bool, E>,
+        mut take: impl FnMut(&[u8]) -> Result<(), E> + Send,
+    ) -> Result<usize, E> {
+        // Whichever side stops drops its ends, which stops the other.
+        let ((to_fill, empty), (to_take, queued)) = (mpsc::channel(), mpsc::channel::<&mut Slot>());
+        self.slots.iter_mut().for_each(|slot| _ = to_fill.send(slot));
+        let take_all = move || {
+            queued.into_iter().try_fold(0, |taken, slot| {
+                take(slot.host_output.bytes()?)?;
+                _ = to_fill.send(slot);
+                Ok::<_, E>(taken + 1)
+            })
+        };
+        let route = &self.route;
+        let fill_all = move || {
+            for slot in empty {
+                if !route.queue(slot, &mut fill)? || to_take.send(slot).is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let taking = thread::Builder::new().spawn_scoped(scope, take_all);
+            let taking = taking.map_err(Error::during("starting a thread"))?;
+            let filled = fill_all();
+            let taken = taking.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
+            filled.map(|()| taken)
+        })
     }
 
     fn result(&self, frame: usize) -> Result<&[u8]> {

@@ -1,5 +1,8 @@
 //! A frame stream gives each frame's result in order, in bounded memory, and stops cleanly.
 
+use std::sync::mpsc;
+use std::time::Duration;
+
 use anyhow::{Result, anyhow, ensure};
 use fastrand::Rng;
 use gpuimg_core::pipeline::FrameStream;
@@ -13,6 +16,7 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = trials![on Target::NAMED_AND_CHECKING =>
         results_come_in_order,
         memory_is_bounded,
+        on_two_threads_a_result_waits_for_no_later_frame,
         a_failed_fill_comes_after_the_earlier_results,
         a_failed_take_leaves_it_fit_to_run_or_drop,
     ];
@@ -27,7 +31,17 @@ fn video(device: &Device, width: usize, height: usize) -> Result<Pipeline> {
     Ok(rgb.then(Median::new(3)?)?.then(Split)?.build(device))
 }
 
-/// Streams `count` random frames, and compares each result with a run of its own.
+/// Runs both ways, by whether there is a `second_thread`.
+fn run(
+    frames: &mut FrameStream<'_>,
+    second_thread: bool,
+    fill: impl FnMut(&mut [u8]) -> Result<bool>,
+    take: impl FnMut(&[u8]) -> Result<()> + Send,
+) -> Result<usize> {
+    if second_thread { frames.run_on_two_threads(fill, take) } else { frames.run(fill, take) }
+}
+
+/// Streams `count` random frames both ways, and compares each result with a run of its own.
 fn ensure_streams(
     device: &Device,
     pipeline: &Pipeline,
@@ -35,15 +49,16 @@ fn ensure_streams(
     count: u64,
 ) -> Result<()> {
     let (stream, mut input) = (device.stream()?, vec![0; pipeline.input().packed_bytes()]);
-    let (mut seeds, mut results) = (0..count, Vec::new());
-    let streamed = frames.run(
-        |bytes| anyhow::Ok(seeds.next().map(|seed| Rng::with_seed(seed).fill(bytes)).is_some()),
-        |bytes| {
+    let mut results = Vec::new();
+    for (second_thread, mut seeds) in [(false, 0..count), (true, count..2 * count)] {
+        let fill = |bytes: &mut [u8]| Ok(seeds.next().map(|seed| Rng::with_seed(seed).fill(bytes)).is_some());
+        let streamed = run(frames, second_thread, fill, |bytes| {
             results.push(bytes.to_vec());
             Ok(())
-        },
-    )?;
-    ensure!([streamed, results.len()] == [count as usize; 2], "{streamed} of {count} frames were run");
+        })?;
+        ensure!(streamed as u64 == count, "{streamed} of {count} frames were run");
+    }
+    ensure!(results.len() as u64 == 2 * count, "there are {} results", results.len());
     for (seed, result) in (0..).zip(results) {
         Rng::with_seed(seed).fill(&mut input);
         let frame = Frame::from_bytes(&stream, *pipeline.input(), &input)?;
@@ -87,16 +102,35 @@ fn memory_is_bounded(target: Target) -> Result<()> {
 fn a_failed_fill_comes_after_the_earlier_results(target: Target) -> Result<()> {
     let device = target.device()?;
     let pipeline = Pipeline::builder(Spec::new(u8::FORMAT, 1, 1)?).build(&device);
-    let (mut values, mut results) = (1..=5, Vec::new());
-    let outcome = FrameStream::new(&device, &pipeline)?.run(
-        |bytes| values.next().map(|value| bytes.fill(value)).map(|()| true).ok_or(anyhow!("cut short")),
-        |bytes| {
-            results.extend_from_slice(bytes);
-            Ok(())
-        },
-    );
-    ensure!(outcome.is_err_and(|error| error.to_string() == "cut short"), "the error was lost");
-    ensure!(results == [1, 2, 3, 4, 5], "the results are {results:?}");
+    for second_thread in [false, true] {
+        let (mut values, mut results) = (1..=5, Vec::new());
+        let outcome = run(
+            &mut FrameStream::new(&device, &pipeline)?,
+            second_thread,
+            |bytes| values.next().map(|value| bytes.fill(value)).map(|()| true).ok_or(anyhow!("cut short")),
+            |bytes| {
+                results.extend_from_slice(bytes);
+                Ok(())
+            },
+        );
+        ensure!(outcome.is_err_and(|error| error.to_string() == "cut short"), "the error was lost");
+        ensure!(results == [1, 2, 3, 4, 5], "the results are {results:?}");
+    }
+    Ok(())
+}
+
+fn on_two_threads_a_result_waits_for_no_later_frame(target: Target) -> Result<()> {
+    let device = target.device()?;
+    let pipeline = Pipeline::builder(Spec::new(u8::FORMAT, 1, 1)?).build(&device);
+    // Each frame is made from the result before it.
+    let (results, last) = mpsc::channel();
+    results.send(0)?;
+    let fill = |bytes: &mut [u8]| {
+        bytes[0] = last.recv_timeout(Duration::from_secs(60))? + 1;
+        anyhow::Ok(bytes[0] <= 5)
+    };
+    let count = FrameStream::new(&device, &pipeline)?.run_on_two_threads(fill, |bytes| Ok(results.send(bytes[0])?))?;
+    ensure!(count == 5, "{count} frames were run");
     Ok(())
 }
 
@@ -106,9 +140,9 @@ fn a_failed_take_leaves_it_fit_to_run_or_drop(target: Target) -> Result<()> {
     // The second stream gets the first one's memory while work on it is still queued.
     for _ in 0..2 {
         let mut frames = FrameStream::new(&device, &pipeline)?;
-        for _ in 0..2 {
+        for second_thread in [true, false] {
             ensure_streams(&device, &pipeline, &mut frames, 5)?;
-            let outcome = frames.run(|_| Ok(true), |_| Err(anyhow!("disk full")));
+            let outcome = run(&mut frames, second_thread, |_| Ok(true), |_| Err(anyhow!("disk full")));
             ensure!(outcome.is_err_and(|error| error.to_string() == "disk full"), "the error was lost");
         }
     }
