@@ -1,19 +1,16 @@
 //! `gpuimg stats`: the numbers of each channel of an image, as a table or as JSON.
 
 use std::fmt::{self, Display};
-use std::io::{self, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use gpuimg_core::{Device, Image, Layout, Selector};
+use anyhow::{Context, Result};
+use gpuimg_core::{Device, Image, Layout, Selector, Stream};
 use gpuimg_filters::{Extremes, MeanStd, MinMax, Moments, Statistic, TileMeans, Window};
 
-use crate::files::{self, Picture};
-use crate::input::{cannot_read, open_stream};
+use crate::files::{self, Picture, Reading};
+use crate::input::{cannot_read, open_image};
 use crate::report::say;
-
-/// Enough to tell any kind of image file.
-const SIGNATURE_BYTES: u64 = 16;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +23,8 @@ pub struct Args {
     /// Print one JSON object, with null for numbers that are not finite
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 struct Report {
@@ -37,24 +36,25 @@ struct Report {
 }
 
 pub fn print(args: &Args, selector: Selector) -> Result<()> {
-    let picture = read_image(&args.input).with_context(|| cannot_read(&args.input))?;
+    let pages = open_image(&args.input, args.reading)
+        .and_then(|pages| pages.with_context(|| format!(
+            "stats takes a {} image: convert it to one or, if it is a frame of video, make one with `gpuimg run IN frame.png`",
+            files::FORMATS
+        )))
+        .with_context(|| cannot_read(&args.input))?;
     let device = Device::open(selector)?;
     say(format_args!("device: {device}"));
 
-    let (stream, layout) = (device.stream()?, Layout::tight(picture.format, picture.width, picture.height)?);
-    let image = Image::from_bytes(&stream, layout, &picture.bytes)?;
-    let means = |tiles: TileMeans| {
-        tiles.measure(&stream, &image).map(|means| (means, tiles.grid(&layout).0 * picture.format.channels()))
+    // All pages come first, so that a damaged one leaves no partial report.
+    let stream = device.stream()?;
+    let measure = |index| {
+        let picture = pages.get(index).with_context(|| cannot_read(&args.input))?;
+        Report::measure(&stream, &picture, args.tile)
     };
-    let report = Report {
-        layout,
-        moments: MeanStd.measure(&stream, &image)?,
-        extremes: MinMax.measure(&stream, &image)?,
-        tiles: args.tile.map(means).transpose()?,
-    };
+    let reports = (0..pages.count()).map(measure).collect::<Result<Vec<_>>>()?;
 
     let mut out = BufWriter::new(io::stdout().lock());
-    let written = if args.json { report.write_json(&mut out) } else { report.write_table(&mut out) };
+    let written = if args.json { write_json(&reports, &mut out) } else { write_tables(&reports, &mut out) };
     match written.and_then(|()| out.flush()) {
         // The reader, such as `head`, has all that it wants.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -62,14 +62,26 @@ pub fn print(args: &Args, selector: Selector) -> Result<()> {
     }
 }
 
-fn read_image(path: &Path) -> Result<Picture> {
-    let (mut stream, mut start) = (open_stream(path)?.0, Vec::new());
-    stream.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut start)?;
-    ensure!(
-        files::is_image(&start),
-        "stats takes a PNG, JPEG, TIFF, WebP or .npy image: convert it to one or, if it is a frame of video, make one with `gpuimg run IN frame.png`"
-    );
-    files::read(start.as_slice().chain(stream))
+fn write_json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
+    if let [report] = reports {
+        report.write_json(out)?;
+        return writeln!(out);
+    }
+    for (index, report) in reports.iter().enumerate() {
+        writeln!(out, "{}", if index == 0 { r#"{"pages": ["# } else { "," })?;
+        report.write_json(out)?;
+    }
+    writeln!(out, "\n]}}")
+}
+
+fn write_tables(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
+    for (number, report) in (1..).zip(reports) {
+        if reports.len() > 1 {
+            write!(out, "page {number}: ")?;
+        }
+        report.write_table(out)?;
+    }
+    Ok(())
 }
 
 fn parse_tile(text: &str) -> gpuimg_core::Result<TileMeans> {
@@ -77,6 +89,22 @@ fn parse_tile(text: &str) -> gpuimg_core::Result<TileMeans> {
 }
 
 impl Report {
+    fn measure(stream: &Stream, picture: &Picture, tiles: Option<TileMeans>) -> Result<Self> {
+        let layout = Layout::tight(picture.format, picture.width, picture.height)?;
+        let image = Image::from_bytes(stream, layout, &picture.bytes)?;
+        let means = |tiles: TileMeans| {
+            tiles
+                .measure(stream, &image)
+                .map(|means| (means, tiles.grid(&layout).0 * picture.format.channels()))
+        };
+        Ok(Self {
+            layout,
+            moments: MeanStd.measure(stream, &image)?,
+            extremes: MinMax.measure(stream, &image)?,
+            tiles: tiles.map(means).transpose()?,
+        })
+    }
+
     /// Each with a value for each channel.
     fn lists(&self) -> [(&'static str, Vec<f64>); 5] {
         [
@@ -107,7 +135,7 @@ impl Report {
             }
             write!(out, "]")?;
         }
-        writeln!(out, "}}")
+        write!(out, "}}")
     }
 
     fn write_table(&self, out: &mut impl Write) -> io::Result<()> {

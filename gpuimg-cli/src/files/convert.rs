@@ -1,10 +1,10 @@
 //! Changes of sample type in which full scale maps to full scale.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gpuimg_core::{Format, Sample, f16};
 use rayon::prelude::*;
 
-use super::picture::Picture;
+use super::picture::{Picture, color_channels};
 
 /// The value of the sample that `bytes` starts with, where full scale is 1.
 #[inline]
@@ -30,18 +30,19 @@ pub fn store(sample: Sample, value: f64, bytes: &mut [u8]) {
     }
 }
 
-/// Converts to an unsigned `format` of no more channels, and counts the samples that had to be clipped.
-pub fn to_unsigned(picture: &Picture, format: Format) -> Result<(Picture, usize)> {
+/// Converts to `format`, and counts the samples that had to be clipped. It has no more channels, or is RGB for gray.
+pub fn to_format(picture: &Picture, format: Format) -> Result<(Picture, usize)> {
     let (from, to) = (picture.format.sample(), format.sample());
     let mut result = picture.zeroed_like(format, picture.width, picture.height)?;
     let row_bytes = result.row_bytes();
+    let (is_gray, clips) = (color_channels(picture.format) < color_channels(format), to != Sample::F32);
     let convert_row = |(source, target): (&[u8], &mut [u8])| {
         let mut clipped = 0;
         let pixels = source.chunks_exact(picture.format.bytes()).zip(target.chunks_exact_mut(format.bytes()));
         for (source, target) in pixels {
             for (channel, target) in target.chunks_exact_mut(to.bytes()).enumerate() {
-                let value = load(from, &source[channel * from.bytes()..]);
-                clipped += usize::from(!(0.0..=1.0).contains(&value));
+                let value = load(from, &source[if is_gray { 0 } else { channel * from.bytes() }..]);
+                clipped += usize::from(clips && !(0.0..=1.0).contains(&value));
                 store(to, value, target);
             }
         }
@@ -50,4 +51,22 @@ pub fn to_unsigned(picture: &Picture, format: Format) -> Result<(Picture, usize)
     let rows = picture.bytes.par_chunks(picture.row_bytes()).zip(result.bytes.par_chunks_mut(row_bytes));
     let clipped = rows.map(convert_row).sum();
     Ok((result, clipped))
+}
+
+/// Fills `samples` with the values of `stored`, unscaled. Refuses one that would change, unless it `may_round`.
+pub fn to_f32<const BYTES: usize>(
+    stored: &[u8],
+    samples: &mut [u8],
+    may_round: bool,
+    value: impl Fn([u8; BYTES]) -> f64 + Sync,
+) -> Result<()> {
+    samples.as_chunks_mut().0.par_iter_mut().zip(stored.as_chunks().0).try_for_each(|(sample, &bytes)| {
+        let value = value(bytes);
+        ensure!(
+            may_round || f64::from(value as f32) == value || value.is_nan(),
+            "it holds {value}, which f32, the widest sample type, does not: add --round to take the nearest values"
+        );
+        *sample = (value as f32).to_ne_bytes();
+        Ok(())
+    })
 }

@@ -13,7 +13,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::codec::Codec;
 use super::layout;
-use super::picture::Picture;
+use super::picture::{Picture, ensure_memory};
 
 const QUALITY: u8 = 95;
 
@@ -38,9 +38,13 @@ pub fn decode(data: &[u8]) -> Result<Picture> {
     let (width, height) = decoder.dimensions().unwrap_or_default();
     ensure!(
         width * height / MAX_PIXELS_PER_BYTE <= data.len(),
-        Codec::Jpeg.damaged(format!("{} bytes cannot hold {width}x{height} pixels", data.len()))
+        Codec::Jpeg.cannot_hold(data.len(), width, height)
     );
     let mut picture = Picture::zeroed(Format::new(Sample::U8, channels)?, width, height)?;
+    // Progressive scans are gathered as 16-bit coefficients.
+    if decoder.info().is_some_and(|info| info.sof.is_progressive()) {
+        ensure_memory(2 * picture.bytes.len())?;
+    }
     decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(color_space));
     decoder.decode_into(&mut picture.bytes).map_err(explain)?;
     picture.metadata.icc_profile = decoder.icc_profile();

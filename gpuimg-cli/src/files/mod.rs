@@ -1,18 +1,22 @@
-//! Image files at their full depth: PNG, JPEG, TIFF, WebP and `.npy`.
+//! Image files at their full depth: PNG, JPEG, TIFF, OpenEXR, WebP, PNM and `.npy`.
 //!
 //! A file gives the right pixels or an error that names the cause. Orientation is applied, alpha is
-//! straight, and the colour description is kept.
+//! straight except in OpenEXR, and the colour description is kept.
 
 mod codec;
+mod conventions;
 mod convert;
+mod exr;
 mod interrupt;
 mod jpeg;
 mod layout;
 mod metadata;
 mod npy;
 mod output;
+mod pages;
 mod picture;
 mod png;
+mod pnm;
 pub mod replace;
 mod tag;
 #[cfg(test)]
@@ -21,7 +25,7 @@ mod tiff;
 mod webp;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Seek};
 use std::path::Path;
 
 use anyhow::Result;
@@ -29,11 +33,16 @@ use anyhow::Result;
 #[cfg(feature = "view")]
 pub use self::convert::load;
 use codec::Codec;
+pub use conventions::{Colors, Conventions, Transparency};
 #[cfg(unix)]
 pub use interrupt::clean_up_on_signals;
-pub use metadata::Metadata;
+pub use metadata::{Metadata, Unchanged};
 pub use output::Output;
+pub use pages::{Pages, Reading};
 pub use picture::Picture;
+
+/// For messages.
+pub const FORMATS: &str = "PNG, JPEG, TIFF, OpenEXR, WebP, PNM or .npy";
 
 /// Whether a file that starts with these bytes is an image.
 pub fn is_image(start: &[u8]) -> bool {
@@ -62,11 +71,23 @@ pub fn signature(file: impl Read) -> Result<Vec<u8>> {
     Ok(start)
 }
 
-/// Reads an image. The format comes from the content.
-pub fn read(mut file: impl Read) -> Result<Picture> {
+/// As [`read`], but a TIFF on a disk is not held in memory.
+pub fn open(path: &Path, reading: Reading) -> Result<Pages> {
+    let mut file = File::open(path)?;
+    if file.metadata()?.is_file() {
+        if Codec::from_signature(&signature(&mut file)?)? == Codec::Tiff {
+            return Pages::of_tiff(tiff::Stack::open(file, reading.round)?)?.pick(reading.page);
+        }
+        file.rewind()?;
+    }
+    read(file, reading)
+}
+
+/// Reads an image or a stack. The format comes from the content.
+pub fn read(mut file: impl Read, reading: Reading) -> Result<Pages> {
     // The signature comes first so that a huge file of another kind is not loaded.
     let mut data = signature(&mut file)?;
     let codec = Codec::from_signature(&data)?;
     file.read_to_end(&mut data)?;
-    codec.decode(data)
+    codec.decode(data, reading.round)?.pick(reading.page)
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::codec::Codec;
+use super::codec::{Codec, root_cause};
 use super::picture::{self, Picture};
-use super::{convert, replace};
+use super::{Conventions, Metadata, convert, replace, tiff};
 use crate::report::{Usage, say};
 
 /// A checked place to write an image, in the format that its extension names.
@@ -35,9 +35,38 @@ impl Output {
         &self.path
     }
 
-    /// Whether the format can say what transfer and primaries its pixels have.
-    pub fn records_color(&self) -> bool {
-        matches!(self.codec, Codec::Png)
+    pub fn conventions(&self) -> Conventions {
+        self.codec.conventions()
+    }
+
+    pub fn holds_stack(&self) -> bool {
+        self.codec == Codec::Tiff
+    }
+
+    /// A line about each part of `metadata` that this file will lack and that readers would miss.
+    pub fn losses(&self, metadata: &Metadata) -> impl Iterator<Item = String> + use<> {
+        let loses_profile =
+            metadata.has_profile() && !self.conventions().holds_profile && self.codec != Codec::Npy;
+        let channels = metadata.exr.lost_channels(self.codec == Codec::Exr);
+        [
+            loses_profile.then(|| format!("{} cannot hold the ICC profile", self.codec)),
+            (!channels.is_empty()).then(|| format!("these channels are left out: {}", channels.join(", "))),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// Writes all the pages or nothing, to a file that [holds a stack](Self::holds_stack). Together they have about
+    /// `weight` times the pixels of the first.
+    pub fn write_stack(&self, mut pages: impl Iterator<Item = Result<Picture>>, weight: f64) -> Result<()> {
+        let (first, mut failure) = (pages.next().context("a stack needs a page")??, None);
+        let later =
+            pages.map(|page| page.map_err(|error| failure = Some(error)).ok().context("a page is missing"));
+        let written = replace::write(&self.path, |out| {
+            tiff::encode(&first, later, weight, out).map_err(|error| root_cause(&error).into())
+        });
+        // A failure to read or to compute is not one of writing.
+        failure.map_or(Ok(()), Err).and(written.with_context(|| self.cannot_write()))
     }
 
     /// Writes the whole file or nothing. If the format cannot hold the picture's sample type or
@@ -59,10 +88,10 @@ impl Output {
             write(picture)?;
             return Ok(None);
         }
-        let (converted, clipped) = convert::to_unsigned(picture, to)?;
+        let (converted, clipped) = convert::to_format(picture, to)?;
         write(&converted)?;
         let mut notice = format!("{}: {} cannot hold {from}, so it is {to}", self.path.display(), self.codec);
-        if to.channels() < from.channels() {
+        if from.channels() % 2 == 0 && to.channels() % 2 == 1 {
             notice += ", without alpha";
         }
         if clipped > 0 {

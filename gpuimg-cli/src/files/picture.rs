@@ -2,8 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 use gpuimg_core::Format;
+use rayon::prelude::*;
 
 use super::Metadata;
+use super::convert::load;
 
 /// The most bytes of pixels that a file may claim.
 const MAX_BYTES: u128 = 1 << 36;
@@ -22,16 +24,24 @@ pub struct Picture {
 impl Picture {
     /// Refuses a size that is empty, absurd or more than memory holds.
     pub(super) fn zeroed(format: Format, width: usize, height: usize) -> Result<Self> {
-        let bytes =
-            bytemuck::allocation::try_zeroed_vec(byte_count(format, width, height)?).ok().with_context(
-                || format!("{width}x{height} pixels of {format} do not fit in memory: split the image"),
-            )?;
+        let bytes = zeroed_bytes(byte_count(format, width, height)?)
+            .with_context(|| format!("the image is {width}x{height} pixels of {format}"))?;
         Ok(Self { format, width, height, bytes, metadata: Metadata::default() })
     }
 
     /// A zeroed picture of another shape that has this one's metadata.
     pub(super) fn zeroed_like(&self, format: Format, width: usize, height: usize) -> Result<Self> {
         Ok(Self { metadata: self.metadata.clone(), ..Self::zeroed(format, width, height)? })
+    }
+
+    /// Whether a pixel has colour and no alpha, as a flame has where alpha is premultiplied.
+    pub fn has_light_without_alpha(&self) -> bool {
+        let sample = self.format.sample();
+        self.format.channels() % 2 == 0
+            && self.bytes.par_chunks_exact(self.format.bytes()).any(|pixel| {
+                let mut values = pixel.rchunks_exact(sample.bytes()).map(|bytes| load(sample, bytes));
+                values.next() == Some(0.0) && values.any(|color| color > 0.0)
+            })
     }
 
     pub(super) fn row_bytes(&self) -> usize {
@@ -54,6 +64,18 @@ impl Picture {
             )
         })
     }
+}
+
+/// An error where `vec!` would abort. The pages are not touched, so this is quick at any size.
+pub(super) fn zeroed_bytes(count: usize) -> Result<Vec<u8>> {
+    bytemuck::allocation::try_zeroed_vec(count)
+        .ok()
+        .with_context(|| format!("{count} bytes do not fit in memory: the file is damaged, or must be split"))
+}
+
+/// For before a codec crate allocates that much, since it would abort.
+pub(super) fn ensure_memory(bytes: usize) -> Result<()> {
+    zeroed_bytes(bytes).map(|room| drop(std::hint::black_box(room)))
 }
 
 /// The number of channels before alpha.

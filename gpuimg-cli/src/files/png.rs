@@ -15,6 +15,9 @@ const MAX_SIDE: usize = i32::MAX as usize;
 /// What the decoder may allocate for a row and for metadata. The pixels are not counted.
 const DECODER_LIMITS: Limits = Limits { bytes: 1 << 30 };
 
+/// The most that Deflate gains.
+const MAX_COMPRESSION: usize = 1032;
+
 /// The ways other than an ICC profile in which a PNG describes its colours.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ColorChunks {
@@ -78,7 +81,12 @@ pub fn decode(data: &[u8]) -> Result<Picture> {
     let (color, depth) = reader.output_color_type();
     let sample = if depth == BitDepth::Sixteen { Sample::U16 } else { Sample::U8 };
     let format = Format::new(sample, color.samples())?;
-    let mut picture = Picture::zeroed(format, info.width as usize, info.height as usize)?;
+    let (width, height) = (info.width as usize, info.height as usize);
+    let mut picture = Picture::zeroed(format, width, height)?;
+    ensure!(
+        info.raw_bytes() / MAX_COMPRESSION <= data.len(),
+        Codec::Png.cannot_hold(data.len(), width, height)
+    );
     reader.next_frame(&mut picture.bytes).map_err(damaged)?;
     layout::convert_byte_order(&mut picture.bytes, sample, true);
     // EXIF data may follow the pixels.
@@ -100,7 +108,7 @@ fn metadata(info: &Info) -> Metadata {
             srgb: info.srgb,
             code_points,
         },
-        is_plain_data: false,
+        ..Metadata::default()
     }
 }
 

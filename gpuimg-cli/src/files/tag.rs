@@ -15,6 +15,10 @@ pub fn get(data: &[u8], tag: Tag) -> Option<u64> {
     number(data, entry.value_at, bytes)
 }
 
+pub fn has(data: &[u8], tag: Tag) -> bool {
+    Entry::find(data, tag).is_some()
+}
+
 /// Changes a tag that holds one integer, if the directory has it.
 pub fn set(data: &mut [u8], tag: Tag, value: u32) {
     let Some(entry) = Entry::find(data, tag) else { return };
@@ -28,6 +32,23 @@ pub fn set(data: &mut [u8], tag: Tag, value: u32) {
     data[entry.value_at..][..4].copy_from_slice(&value);
 }
 
+/// The bytes that the parts of a directory take, in a classic file or a BigTIFF.
+#[derive(Clone, Copy)]
+pub struct Widths {
+    pub offset: usize,
+    /// The number of entries.
+    pub count: usize,
+    /// A tag, a type, a count and a value.
+    pub entry: usize,
+}
+
+impl Widths {
+    pub fn of(data: &[u8]) -> Self {
+        let (offset, count) = if number(data, 2, 2) == Some(43) { (8, 8) } else { (4, 2) };
+        Self { offset, count, entry: 4 + 2 * offset }
+    }
+}
+
 /// The offsets of a directory entry's fields, which lie within the data.
 struct Entry {
     type_at: usize,
@@ -36,12 +57,9 @@ struct Entry {
 
 impl Entry {
     fn find(data: &[u8], tag: Tag) -> Option<Self> {
-        let is_big_tiff = number(data, 2, 2)? == 43;
-        let (offset_bytes, count_bytes) = if is_big_tiff { (8, 8) } else { (4, 2) };
+        let Widths { offset: offset_bytes, count: count_bytes, entry: entry_bytes } = Widths::of(data);
         let directory = usize::try_from(number(data, offset_bytes, offset_bytes)?).ok()?;
         let count = usize::try_from(number(data, directory, count_bytes)?).ok()?;
-        // An entry is a tag, a type, a count and a value.
-        let entry_bytes = 4 + 2 * offset_bytes;
         let starts = directory + count_bytes..=data.len().checked_sub(entry_bytes)?;
         let start = starts
             .step_by(entry_bytes)
@@ -51,12 +69,16 @@ impl Entry {
     }
 }
 
-fn is_big_endian(data: &[u8]) -> bool {
+pub fn is_big_endian(data: &[u8]) -> bool {
     data.starts_with(b"MM")
 }
 
 fn number(data: &[u8], at: usize, bytes: usize) -> Option<u64> {
-    let bytes = data.get(at..)?.get(..bytes)?.iter();
+    Some(number_in(data, data.get(at..)?.get(..bytes)?))
+}
+
+/// The value of `bytes`, in the byte order that `data` starts with.
+pub fn number_in(data: &[u8], bytes: &[u8]) -> u64 {
     let append = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
-    Some(if is_big_endian(data) { bytes.fold(0, append) } else { bytes.rfold(0, append) })
+    if is_big_endian(data) { bytes.iter().fold(0, append) } else { bytes.iter().rfold(0, append) }
 }

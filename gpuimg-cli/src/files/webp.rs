@@ -8,7 +8,7 @@ use image_webp::{ColorType, WebPDecoder, WebPEncoder};
 
 use super::codec::Codec;
 use super::layout;
-use super::picture::{Picture, color_channels};
+use super::picture::{Picture, color_channels, ensure_memory};
 
 /// The header has room for 16384, but libwebp writes no more than this.
 const MAX_WRITTEN_SIDE: usize = 16383;
@@ -24,6 +24,8 @@ pub fn decode(data: &[u8]) -> Result<Picture> {
     let (width, height) = decoder.dimensions();
     let format = Format::new(Sample::U8, 3 + usize::from(decoder.has_alpha()))?;
     let mut picture = Picture::zeroed(format, width as usize, height as usize)?;
+    // The decoder has a picture of its own, of up to four channels.
+    ensure_memory(4 * picture.width * picture.height)?;
     decoder.read_image(&mut picture.bytes).map_err(damaged)?;
     picture.metadata.icc_profile = decoder.icc_profile().map_err(damaged)?;
     let exif = decoder.exif_metadata().map_err(damaged)?;

@@ -8,8 +8,9 @@ use std::path::PathBuf;
 
 use gpuimg_core::{Matrix, Primaries, Range, Siting, Transfer};
 
-pub use self::further::Further;
-pub use self::source::{Source, cannot_read, open_stream};
+pub use self::further::{Further, Sources};
+pub use self::source::{Source, cannot_read, open_image};
+use crate::files::Reading;
 use crate::video::{FileFormat, Size};
 
 /// The name of standard input and of standard output.
@@ -20,12 +21,14 @@ pub const VIDEO: &str = "Video";
 
 #[derive(Clone, clap::Args)]
 pub struct Input {
-    /// A PNG, JPEG, TIFF, WebP, .npy, Y4M or raw YUV file, or - for standard input
+    /// A PNG, JPEG, TIFF, OpenEXR, WebP, PNM, .npy, Y4M or raw YUV file, or - for standard input
     #[arg(value_name = "IN")]
     pub path: PathBuf,
     /// A further image, for a step such as add or remap; steps take these in order
     #[arg(long, value_name = "FILE")]
     pub with: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
 
     /// srgb, linear, bt709, pq or hlg
     #[arg(long, help_heading = COLOR)]

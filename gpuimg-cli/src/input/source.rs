@@ -7,17 +7,17 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{Input, PIPE};
-use crate::files::{self, Picture};
+use crate::files::{self, Pages, Reading};
 use crate::report::{Usage, ensure_usage};
 use crate::video::{Container, FileFormat, Reader, Shape, Y4M_SIGNATURE};
 
 pub enum Source {
-    Image(Picture),
+    Image(Pages),
     Video(Reader),
 }
 
 impl Source {
-    /// Decodes an image, or a video up to the end of its first frame.
+    /// Decodes an image, finds the pages of a stack, or reads a video up to the end of its first frame.
     pub fn open(input: &Input) -> Result<Self> {
         let (mut stream, length) = open_stream(&input.path)?;
         let start = files::signature(&mut stream)?;
@@ -35,15 +35,34 @@ impl Source {
             "--size and --format describe raw frames, and this input states its own: remove them"
         );
 
+        ensure_usage!(
+            !(is_raw || is_y4m) || input.reading.page.is_none(),
+            "--page picks a page of a TIFF stack, and this is video: remove it"
+        );
+
         let stream = Box::new(Cursor::new(start).chain(stream));
         if is_raw {
             Reader::raw(stream, raw_shape(input)?, length).map(Self::Video)
         } else if is_y4m {
             Reader::y4m(stream).map(Self::Video)
         } else {
-            files::read(stream).map(Self::Image)
+            read_image(&input.path, stream, length, input.reading).map(Self::Image)
         }
     }
+}
+
+/// As [`Source::open`], for a command that takes no video. `None` if the content is no image.
+pub fn open_image(path: &Path, reading: Reading) -> Result<Option<Pages>> {
+    let (mut stream, length) = open_stream(path)?;
+    let start = files::signature(&mut stream)?;
+    files::is_image(&start)
+        .then(|| read_image(path, start.as_slice().chain(stream), length, reading))
+        .transpose()
+}
+
+/// A file is opened again, so that a stack can be read page by page. A pipe has to be read whole.
+fn read_image(path: &Path, stream: impl Read, length: Option<u64>, reading: Reading) -> Result<Pages> {
+    if length.is_some() { files::open(path, reading) } else { files::read(stream, reading) }
 }
 
 /// The context of every error in reading `path`.
@@ -52,7 +71,7 @@ pub fn cannot_read(path: &Path) -> String {
 }
 
 /// With its length, unless it is a pipe.
-pub fn open_stream(path: &Path) -> Result<(Box<dyn BufRead>, Option<u64>)> {
+fn open_stream(path: &Path) -> Result<(Box<dyn BufRead>, Option<u64>)> {
     if path == PIPE {
         ensure_usage!(!io::stdin().is_terminal(), "it is a terminal: pipe the input in, or name a file");
         return Ok((Box::new(io::stdin().lock()), None));

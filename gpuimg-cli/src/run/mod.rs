@@ -2,19 +2,23 @@
 
 mod args;
 mod folder;
+mod image;
+mod implied;
 mod video_output;
 
 use std::thread;
 
 use anyhow::{Context, Result};
 use gpuimg_core::pipeline::FrameStream;
-use gpuimg_core::{Color, Device, Selector, Spec};
-use gpuimg_filters::{Chain, Destination, VideoOptions};
+use gpuimg_core::{Device, Selector, Spec, Stream};
+use gpuimg_filters::{Chain, Destination, Step, VideoOptions};
 
 pub use self::args::Args;
+use self::image::{ensure_one_page, image_to_image, say_of, video_to_image};
+use self::implied::Route;
 use self::video_output::VideoOutput;
-use crate::files::{Metadata, Output, Picture};
-use crate::input::{Further, Source, cannot_read, meaning};
+use crate::files::{Conventions, Output, Pages};
+use crate::input::{Further, Source, Sources, cannot_read, meaning};
 use crate::report::{Usage, ensure_usage, say};
 use crate::video::Reader;
 
@@ -36,7 +40,7 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
         None => Sink::Image(Output::new(&args.output)?),
     };
     thread::scope(|scope| {
-        // Opening a GPU takes about as long as decoding a large picture. Converting one needs no device.
+        // Opening a GPU takes about as long as decoding a large picture. Converting one seldom needs a device.
         let opening = (!args.steps.is_empty()).then(|| scope.spawn(|| Device::open(selector)));
         let device = || {
             let joined =
@@ -48,12 +52,10 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
         let source = Source::open(&args.input).with_context(|| cannot_read(&args.input.path))?;
         check_options_apply(args, matches!(source, Source::Video(_)), matches!(sink, Sink::Video(_)))?;
         match (source, &sink) {
-            (Source::Image(picture), Sink::Image(output)) => {
-                image_to_image(args, picture, &Further::read(&args.input)?, output, device)
+            (Source::Image(pages), Sink::Image(output)) => {
+                image_to_image(args, &args.input.path, pages, &Further::read(&args.input)?, output, device)
             }
-            (Source::Image(picture), Sink::Video(output)) => {
-                image_to_video(args, &picture, output, &device()?)
-            }
+            (Source::Image(pages), Sink::Video(output)) => image_to_video(args, pages, output, &device()?),
             (Source::Video(video), Sink::Image(output)) => video_to_image(args, video, output, device),
             (Source::Video(video), Sink::Video(output)) => video_to_video(args, video, output, &device()?),
         }
@@ -76,59 +78,23 @@ fn check_options_apply(args: &Args, reads_video: bool, writes_video: bool) -> Re
     Ok(())
 }
 
-fn image_to_image(
-    args: &Args,
-    mut picture: Picture,
-    further: &Further,
-    output: &Output,
-    device: impl FnOnce() -> Result<Device>,
-) -> Result<()> {
-    let input = meaning::of_image(&args.input, &args.steps, &picture)?;
-    let chain = Chain::new(further.after(input)?, &args.steps, Destination::Image)?;
-    if !args.steps.is_empty() {
-        picture.bytes = apply(&device()?, &chain, &picture.bytes, further)?;
-    }
-    let result = chain.pipeline.spec();
-    let is_gray = |spec: Spec| spec.format().channels() < 3;
-    let is_still_true = !meaning::converts_color(&args.steps)
-        && is_gray(result) == is_gray(input)
-        && result.color() == picture.metadata.color().unwrap_or(Color::SRGB);
-    write_image(output, result, picture.bytes, is_still_true.then_some(picture.metadata))
-}
-
-fn image_to_video(args: &Args, picture: &Picture, output: &VideoOutput, device: &Device) -> Result<()> {
+fn image_to_video(args: &Args, pages: Pages, output: &VideoOutput, device: &Device) -> Result<()> {
     let options = VideoOptions { matrix: args.input.matrix, range: args.input.range, ..output.options() };
-    let further = Further::read(&args.input)?;
-    let chain =
-        chain_to_video(args, further.after(meaning::of_image(&args.input, &args.steps, picture)?)?, options)?;
-    let frame = apply(device, &chain, &picture.bytes, &further)?;
+    ensure_one_page(&pages, false, &args.output)?;
+    let (picture, further) = (pages.into_first()?, Further::read(&args.input)?);
+    further.ensure_suits(1)?;
+    let further = further.page(0)?;
+    let input = further.after(meaning::of_image(&args.input, &args.steps, &picture)?)?;
+    let route = Route::new(args, input, Some(&picture.metadata), Conventions::VIDEO)?;
+    let chain = chain_to_video(&route.steps, input, options)?;
+    let frame = apply(&device.stream()?, &chain, &picture.bytes, &further)?;
+    say_of(&args.output, route.notices);
     output.write(&output.header(&chain, None)?, |write_frame| write_frame(&frame))
 }
 
-fn video_to_image(
-    args: &Args,
-    mut video: Reader,
-    output: &Output,
-    device: impl FnOnce() -> Result<Device>,
-) -> Result<()> {
-    ensure_usage!(
-        !video.has_another().with_context(|| cannot_read(&args.input.path))?,
-        "the input has more than one frame, and {} holds one: write a .y4m or .yuv file, or pick a frame first",
-        args.output.display()
-    );
-    let chain = Chain::new(meaning::of_video(&args.input, video.header())?, &args.steps, Destination::Image)?;
-    meaning::say_assumed_of_video(&args.input, video.header(), &chain);
-    let mut frame = vec![0; chain.input.packed_bytes()];
-    video.read_frame(&mut frame)?;
-    let result = chain.pipeline.spec();
-    // Stills of ordinary video go untagged, so that viewers show them as players show the video.
-    let untagged =
-        (result.color() == Color::BT709 && !meaning::converts_color(&args.steps)).then(Metadata::default);
-    write_image(output, result, apply(&device()?, &chain, &frame, &Further::default())?, untagged)
-}
-
 fn video_to_video(args: &Args, mut video: Reader, output: &VideoOutput, device: &Device) -> Result<()> {
-    let chain = chain_to_video(args, meaning::of_video(&args.input, video.header())?, output.options())?;
+    let chain =
+        chain_to_video(&args.steps, meaning::of_video(&args.input, video.header())?, output.options())?;
     meaning::say_assumed_of_video(&args.input, video.header(), &chain);
     let mut header = video.header().clone();
     header.range = args.input.range.or(header.range);
@@ -140,35 +106,15 @@ fn video_to_video(args: &Args, mut video: Reader, output: &VideoOutput, device: 
     })
 }
 
-fn chain_to_video(args: &Args, input: Spec, options: VideoOptions) -> Result<Chain> {
-    let chain = |options| Chain::new(input, &args.steps, Destination::Video(options));
+fn chain_to_video(steps: &[Step], input: Spec, options: VideoOptions) -> Result<Chain> {
+    let chain = |options| Chain::new(input, steps, Destination::Video(options));
     // Whatever fails only with the layout that was asked for is bad usage.
     chain(VideoOptions { layout: None, ..options })?;
     chain(options).map_err(|error| Usage(error.to_string()).into())
 }
 
 /// Runs one frame, from packed planes to packed planes.
-fn apply(device: &Device, chain: &Chain, bytes: &[u8], further: &Further) -> Result<Vec<u8>> {
-    let stream = device.stream()?;
-    let frame = further.upload_after(&stream, chain.input, bytes)?;
-    Ok(chain.pipeline.build(device).apply_frame(&stream, &frame)?.to_bytes(&stream)?)
-}
-
-/// With no `kept` metadata, the file describes `spec`'s colour, if it can.
-fn write_image(output: &Output, spec: Spec, bytes: Vec<u8>, kept: Option<Metadata>) -> Result<()> {
-    let color = spec.color();
-    let metadata = kept.unwrap_or_else(|| Metadata::describing(color));
-    let is_lost = !output.records_color() && metadata.color().is_some_and(|color| color != Color::SRGB);
-    output.write(&Picture {
-        format: spec.format(),
-        width: spec.width(),
-        height: spec.height(),
-        bytes,
-        metadata,
-    })?;
-    if is_lost {
-        let (name, Color { transfer, primaries }) = (output.path().display(), color);
-        say(format_args!("{name}: this format cannot record --transfer {transfer} --primaries {primaries}"));
-    }
-    Ok(())
+fn apply(stream: &Stream, chain: &Chain, bytes: &[u8], further: &Sources) -> Result<Vec<u8>> {
+    let frame = further.upload_after(stream, chain.input, bytes)?;
+    Ok(chain.pipeline.build(stream.device()).apply_frame(stream, &frame)?.to_bytes(stream)?)
 }

@@ -10,6 +10,7 @@ use gpuimg_filters::{Chain, Destination};
 
 use super::Args;
 use crate::input::{Input, Source, cannot_read, meaning};
+use crate::report::say;
 use crate::video::Reader;
 
 const READ_AHEAD: usize = 2;
@@ -42,7 +43,14 @@ impl Feed {
             let open = || {
                 let (spec, period, bytes) =
                     match Source::open(&input).with_context(|| cannot_read(&input.path))? {
-                        Source::Image(picture) => {
+                        Source::Image(pages) => {
+                            if pages.count() > 1 {
+                                say(format_args!(
+                                    "showing page 1 of {}: pick another with --page",
+                                    pages.count()
+                                ));
+                            }
+                            let picture = pages.into_first().with_context(|| cannot_read(&input.path))?;
                             (meaning::of_image(&input, &steps, &picture)?, None, picture.bytes)
                         }
                         Source::Video(mut video) => {

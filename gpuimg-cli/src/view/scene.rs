@@ -31,7 +31,7 @@ struct Route {
 impl Plan {
     pub fn new(device: &Device, args: &Args, input: Spec) -> Result<Self> {
         let further = Further::read(&args.input)?;
-        let after = Route::new(device, further.after(input)?, &args.steps)?;
+        let after = Route::new(device, further.page(0)?.after(input)?, &args.steps)?;
         Ok(Self { further, before: Route::new(device, input, &[])?, after })
     }
 }
@@ -91,7 +91,7 @@ impl Scene {
         self.after.load(
             stream,
             &plan.after,
-            &plan.further.upload_after(stream, *plan.after.steps.input(), bytes)?,
+            &plan.further.page(0)?.upload_after(stream, *plan.after.steps.input(), bytes)?,
         )?;
         match mode {
             Mode::Result => Ok(()),

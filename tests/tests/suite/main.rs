@@ -14,6 +14,7 @@ mod checking;
 mod color;
 mod command;
 mod conversions;
+mod files;
 mod folders;
 mod frame_stream;
 mod frames;
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         bundles::trials(),
         color::trials(),
         command::trials(),
+        files::trials(),
         folders::trials(),
         video::trials(),
         gl::trials(),

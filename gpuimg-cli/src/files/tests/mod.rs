@@ -1,10 +1,13 @@
 //! Tests on files that they make themselves, and the helpers they share.
 
+mod damage;
+mod exr;
 mod jpeg;
 mod metadata;
 mod npy;
 mod output;
 mod png;
+mod pnm;
 mod round_trip;
 mod tiff;
 mod webp;
@@ -15,7 +18,7 @@ use anyhow::Result;
 use gpuimg_core::Format;
 
 use super::codec::Codec;
-use super::{Metadata, Picture};
+use super::{Metadata, Picture, Reading};
 
 /// A picture of the format named, such as `u8x3`, with as many rows as `samples` fill.
 fn picture<T: bytemuck::Pod>(format: &str, width: usize, samples: &[T]) -> Picture {
@@ -44,7 +47,14 @@ fn encode(codec: Codec, picture: &Picture) -> Vec<u8> {
 }
 
 fn read(content: &[u8]) -> Result<Picture> {
-    super::read(content)
+    let pages = read_pages(content)?;
+    assert_eq!(pages.len(), 1);
+    Ok(pages.into_iter().next().unwrap())
+}
+
+fn read_pages(content: &[u8]) -> Result<Vec<Picture>> {
+    let pages = super::read(content, Reading::default())?;
+    (0..pages.count()).map(|index| Ok(pages.get(index)?.into_owned())).collect()
 }
 
 #[track_caller]
@@ -66,5 +76,5 @@ fn exif(orientation: u8) -> Vec<u8> {
 #[test]
 fn what_is_no_image_is_refused() {
     assert_refused(b"", "empty");
-    assert_refused(b"GIF89a", "not PNG, JPEG, TIFF, WebP, .npy or Y4M");
+    assert_refused(b"GIF89a", "not PNG, JPEG, TIFF, OpenEXR, WebP, PNM or .npy, nor Y4M");
 }

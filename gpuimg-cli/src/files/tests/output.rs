@@ -7,8 +7,8 @@ use std::path::Path;
 use gpuimg_core::f16;
 use tempfile::tempdir;
 
-use super::super::{Output, Picture, read, replace};
-use super::{assert_fails, picture};
+use super::super::{Output, Picture, replace};
+use super::{assert_fails, picture, read};
 use crate::report::Usage;
 
 /// What a file of this name holds after `picture` is written to it, and the notice given.
@@ -16,13 +16,13 @@ fn written(name: &str, picture: &Picture) -> (Picture, Option<String>) {
     let folder = tempdir().unwrap();
     let path = folder.path().join(name);
     let notice = Output::new(&path).unwrap().convert_and_write(picture).unwrap();
-    (read(fs::File::open(&path).unwrap()).unwrap(), notice)
+    (read(&fs::read(&path).unwrap()).unwrap(), notice)
 }
 
 fn write_dot(path: &Path) {
     let dot = picture("u8x1", 1, &[7u8]);
     Output::new(path).unwrap().write(&dot).unwrap();
-    assert_eq!(read(fs::File::open(path).unwrap()).unwrap(), dot);
+    assert_eq!(read(&fs::read(path).unwrap()).unwrap(), dot);
 }
 
 fn file_count(folder: &Path) -> usize {
@@ -124,7 +124,8 @@ fn a_link_is_written_through() {
 fn every_codec_tells_a_full_disk() {
     for (extension, codec) in super::Codec::EXTENSIONS {
         let mut full = fs::File::options().write(true).open("/dev/full").unwrap();
-        let error = codec.encode(&picture("u8x3", 1, &[1u8, 2, 3]), &mut full).unwrap_err();
+        let black = Picture::zeroed(codec.nearest("u8x3".parse().unwrap()).unwrap(), 1, 1).unwrap();
+        let error = codec.encode(&black, &mut full).unwrap_err();
         let kind = error.downcast_ref::<std::io::Error>().map(std::io::Error::kind);
         assert_eq!(kind, Some(std::io::ErrorKind::StorageFull), "{extension}");
     }

@@ -60,9 +60,11 @@ fn an_animation_is_refused() {
 
 #[test]
 fn an_absurd_size_is_refused() {
-    let mut file = Vec::new();
-    let mut writer = Encoder::new(&mut file, 1 << 20, 1 << 20).write_header().unwrap();
-    writer.write_chunk(chunk::IDAT, &[0]).unwrap();
-    drop(writer);
-    assert_refused(&file, "limit of 64 GiB");
+    for (side, cause) in [(1 << 20, "limit of 64 GiB"), (1 << 14, "cannot hold 16384x16384")] {
+        let mut file = Vec::new();
+        let mut writer = Encoder::new(&mut file, side, side).write_header().unwrap();
+        writer.write_chunk(chunk::IDAT, &[0]).unwrap();
+        drop(writer);
+        assert_refused(&file, cause);
+    }
 }

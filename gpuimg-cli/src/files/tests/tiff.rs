@@ -4,12 +4,13 @@ use tiff::encoder::compression::{CompressionAlgorithm, Lzw};
 use tiff::tags::Tag::{self, *};
 use tiff::tags::Type;
 
-use super::{assert_refused, picture, read};
+use super::{assert_fails, assert_refused, noise, picture, read, read_pages};
+use crate::files::{self, Reading};
 
-type Tags<'a> = &'a [(Tag, &'a [u32])];
+pub type Tags<'a> = &'a [(Tag, &'a [u32])];
 
 /// A big-endian file. Each page is 8-bit gray in uncompressed `chunks`, unless its tags say otherwise.
-fn pages(width: u32, height: u32, pages: &[Tags], chunks: &[&[u8]]) -> Vec<u8> {
+pub fn pages(width: u32, height: u32, pages: &[Tags], chunks: &[&[u8]]) -> Vec<u8> {
     let mut file = b"MM\0*\0\0\0\0".to_vec();
     let (mut offsets, mut lengths) = (Vec::new(), Vec::new());
     for chunk in chunks {
@@ -138,21 +139,56 @@ fn every_orientation_is_applied() {
 }
 
 #[test]
-fn a_stack_is_refused_but_a_thumbnail_is_not_a_page() {
-    let thumbnail: Tags = &[(NewSubfileType, &[1])];
-    assert_refused(&pages(1, 1, &[&[], &[], &[]], &[&[7]]), "3 pages");
+fn each_page_is_read_by_its_own_tags_and_a_thumbnail_is_none() {
+    let (thumbnail, inverted): (Tags, Tags) =
+        (&[(NewSubfileType, &[1])], &[(PhotometricInterpretation, &[0])]);
+    let stack = pages(1, 1, &[&[], thumbnail, inverted, &[(FillOrder, &[2])], &[]], &[&[7]]);
+    assert_eq!(read_pages(&stack).unwrap(), [7u8, 248, 224, 7].map(|value| picture("u8x1", 1, &[value])));
     assert_refused(&pages(1, 1, &[thumbnail, &[]], &[&[7]]), "preview");
     assert_eq!(read(&pages(1, 1, &[&[], thumbnail], &[&[7]])).unwrap(), picture("u8x1", 1, &[7u8]));
 }
 
 #[test]
+fn pages_of_any_size_and_format_come_back_from_either_kind_of_file() {
+    let stack = [("u8x1", 3), ("f32x3", 1), ("u16x4", 300)]
+        .map(|(format, side)| noise(format.parse().unwrap(), side, side));
+    for (weight, version) in [(3.0, 42), (1e9, 43)] {
+        let mut file = std::io::Cursor::new(Vec::new());
+        files::tiff::encode(&stack[0], stack[1..].iter().cloned().map(Ok), weight, &mut file).unwrap();
+        assert!(file.get_ref()[2..4].contains(&version));
+        assert!(read_pages(file.get_ref()).unwrap() == stack);
+    }
+}
+
+#[test]
+fn a_loop_of_pages_is_refused() {
+    let mut file = file(1, 1, &[], &[&[7]]);
+    let link = file.len() - 4;
+    file.copy_within(4..8, link);
+    assert_refused(&file, "loop");
+}
+
+#[test]
+fn other_integers_keep_their_values_or_are_refused() {
+    let of = |bits: u32, kind: u32, bytes: &[u8]| {
+        file(1, 1, &[(BitsPerSample, &[bits]), (SampleFormat, &[kind])], &[bytes])
+    };
+    assert_eq!(read(&of(8, 2, &[0xFE])).unwrap(), picture("i16x1", 1, &[-2i16]));
+    assert_eq!(read(&of(32, 2, &(-70_000i32).to_be_bytes())).unwrap(), picture("f32x1", 1, &[-7e4f32]));
+    let inexact = of(32, 1, &16_777_217u32.to_be_bytes());
+    assert_fails(read(&inexact), &["16777217", "--round"]);
+    let rounded = files::read(&inexact[..], Reading { round: true, page: None }).unwrap();
+    assert_eq!(rounded.into_first().unwrap(), picture("f32x1", 1, &[16_777_216f32]));
+}
+
+#[test]
 fn what_cannot_be_read_right_is_refused() {
     let cases: [(Tags, &str); 10] = [
-        (&[(Unknown(32997), &[2])], "stack"),
+        (&[(Unknown(32997), &[2])], "volume"),
         (&[(PhotometricInterpretation, &[5]), (SamplesPerPixel, &[4])], "CMYK"),
         (&[(SamplesPerPixel, &[5])], "5 channels"),
-        (&[(BitsPerSample, &[64]), (SampleFormat, &[3])], "64-bit floats"),
-        (&[(BitsPerSample, &[32])], "32-bit unsigned"),
+        (&[(BitsPerSample, &[12])], "12-bit unsigned"),
+        (&[(ImageWidth, &[1 << 30])], "cannot hold"),
         (&[(Compression, &[34712])], "LZW or Deflate"),
         (&[(StripByteCounts, &[0])], "sparse"),
         (&[(StripByteCounts, &[1000])], "cut short"),

@@ -9,6 +9,7 @@ use super::super::codec::Codec;
 use super::super::convert::{load, store};
 use super::super::picture::Picture;
 use super::Decoder;
+use super::number::Number;
 use super::samples::Storage;
 
 /// What the stored samples mean.
@@ -30,11 +31,12 @@ enum Model {
 impl Color {
     pub fn read(decoder: &mut Decoder, photometric: Option<u64>, storage: &Storage) -> Result<Self> {
         let (sample, channels) = (storage.format.sample(), storage.format.channels());
+        let has_full_scale = matches!(storage.number, Number::Native(_) | Number::F64);
         let is_jpeg =
             decoder.find_tag_unsigned(Tag::Compression)? == Some(CompressionMethod::ModernJPEG.to_u16());
         let model = match photometric.and_then(|code| Photometric::from_u16(code.try_into().ok()?)) {
             Some(Photometric::BlackIsZero | Photometric::RGB) => Model::Direct,
-            Some(Photometric::WhiteIsZero) if sample != Sample::I16 => Model::MinIsWhite,
+            Some(Photometric::WhiteIsZero) if has_full_scale && sample != Sample::I16 => Model::MinIsWhite,
             Some(Photometric::RGBPalette) if (sample, channels) == (Sample::U8, 1) => {
                 let map = decoder.get_tag_u16_vec(Tag::ColorMap)?;
                 ensure!(map.len() >= 3 << storage.bits, Codec::Tiff.damaged("the palette is too short"));
@@ -50,6 +52,11 @@ impl Color {
         let extras: Vec<u16> = decoder.find_tag_unsigned_vec(Tag::ExtraSamples)?.unwrap_or_default();
         let associated_alpha = (extras.first() == Some(&ExtraSamples::AssociatedAlpha.to_u16()))
             .then(|| channels.saturating_sub(extras.len()));
+        ensure!(
+            has_full_scale || associated_alpha.is_none(),
+            "it has associated alpha in {}-bit integers: save it as u8, u16 or f32",
+            storage.bits
+        );
         Ok(Self { model, bits: storage.bits, associated_alpha })
     }
 

@@ -1,27 +1,33 @@
-//! TIFF and BigTIFF of one page.
+//! TIFF and BigTIFF, of one page or a stack.
 
 mod color;
+mod file;
+mod notes;
+mod number;
 mod read;
 mod samples;
+mod stack;
 mod write;
 
-use std::io::Cursor;
+use std::io::BufReader;
 
 use anyhow::{Error, anyhow};
 use tiff::TiffError;
 use tiff::decoder::Limits;
 
+use self::file::{Directory, File, PageFile};
+pub use self::notes::Notes;
+pub use self::stack::Stack;
+pub use self::write::encode;
 use super::codec::Codec;
-pub use read::decode;
-pub use write::encode;
 
-type Decoder<'a> = tiff::decoder::Decoder<Cursor<&'a [u8]>>;
+type Decoder<'a> = tiff::decoder::Decoder<BufReader<PageFile<'a>>>;
 
-fn open(data: &[u8]) -> Result<Decoder<'_>, TiffError> {
+fn open<'a>(file: &'a File, directory: &'a Directory) -> Result<Decoder<'a>, TiffError> {
     // Pixels go into buffers of ours, so the other limits bound only the tags.
     let mut limits = Limits::default();
     limits.intermediate_buffer_size = usize::MAX;
-    Ok(Decoder::new(Cursor::new(data))?.with_limits(limits))
+    Ok(Decoder::new(BufReader::new(file.starting_at(directory)))?.with_limits(limits))
 }
 
 /// Adds the cure to an error of the `tiff` crate.

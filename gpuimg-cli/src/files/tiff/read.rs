@@ -1,106 +1,83 @@
-//! Reads a TIFF's directory and refuses what would lose data.
+//! Reads one page, and refuses what would lose data.
 
-use std::ops::Range;
-
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use tiff::decoder::ChunkType;
-use tiff::tags::{PhotometricInterpretation, Tag};
+use tiff::tags::{CompressionMethod, PhotometricInterpretation, Tag};
 
 use super::super::codec::Codec;
 use super::super::picture::Picture;
 use super::super::{layout, tag};
 use super::color::Color;
+use super::file::{Directory, File, Pixels};
+use super::notes::Notes;
 use super::samples::Storage;
-use super::{Decoder, explain, open};
-
-const IMAGE_DEPTH: Tag = Tag::Unknown(32997);
+use super::{Decoder, open};
 
 /// A value of `FillOrder`.
-const LOWEST_BIT_FIRST: u16 = 2;
+const LOWEST_BIT_FIRST: u64 = 2;
 
-pub fn decode(mut data: Vec<u8>) -> Result<Picture> {
-    decode_page(&mut data).map_err(explain)
-}
+/// The first orientation that swaps rows and columns.
+const TRANSPOSED: u64 = 5;
 
-fn decode_page(data: &mut [u8]) -> Result<Picture> {
+/// LZW's longest code stands for no more bytes than this. Deflate and PackBits gain less.
+const MAX_COMPRESSION: u64 = 4096;
+
+/// The page's pixels lie `shift` bytes after where `directory` says.
+pub fn decode(file: &File, mut directory: Directory, shift: u64, may_round: bool) -> Result<Picture> {
     // The crate refuses palettes and drops some extra channels. Told that the image is gray, it gives
     // every sample as stored.
-    let photometric = tag::get(data, Tag::PhotometricInterpretation);
-    tag::set(data, Tag::PhotometricInterpretation, PhotometricInterpretation::BlackIsZero.to_u16().into());
+    let photometric = tag::get(&directory.tags, Tag::PhotometricInterpretation);
+    let gray = PhotometricInterpretation::BlackIsZero.to_u16().into();
+    tag::set(&mut directory.tags, Tag::PhotometricInterpretation, gray);
 
-    let mut decoder = open(data)?;
-    ensure_one_page(&mut open(data)?)?;
+    let mut decoder = open(file, &directory)?;
     let storage = Storage::read(&mut decoder)?;
     let color = Color::read(&mut decoder, photometric, &storage)?;
     let icc_profile = decoder.find_tag(Tag::IccProfile)?.map(|value| value.into_u8_vec()).transpose()?;
-    let chunks = chunk_ranges(&mut decoder, data.len())?;
-    // The crate ignores this tag, which fax and scanner software sets.
-    if decoder.find_tag_unsigned(Tag::FillOrder)? == Some(LOWEST_BIT_FIRST) {
-        for chunk in chunks {
-            data[chunk].iter_mut().for_each(|byte| *byte = byte.reverse_bits());
-        }
-    }
+    let mut notes = Notes::read(&mut decoder);
+    check_chunks(&mut decoder, &storage, shift, file.length)?;
 
-    let mut picture = color.apply(storage.decode(data)?)?;
-    picture.metadata.icc_profile = icc_profile;
-    layout::upright(picture, Some(data))
-}
-
-/// Thumbnails and pyramid levels after the image are copies of it, and do not count as pages.
-fn ensure_one_page(decoder: &mut Decoder) -> Result<()> {
-    let is_reduced = |decoder: &mut Decoder| {
-        decoder
-            .find_tag_unsigned::<u32>(Tag::NewSubfileType)
-            .map(|kind| kind.is_some_and(|kind| kind & 1 == 1))
+    // The crate's LZW reader can fail when it skips a tile's padding, so that is declared to be image.
+    tag::set(&mut directory.tags, Tag::ImageWidth, storage.padded_width().try_into()?);
+    let is_lowest_bit_first = tag::get(&directory.tags, Tag::FillOrder) == Some(LOWEST_BIT_FIRST);
+    let open_pixels = || {
+        let mut decoder = open(file, &directory)?;
+        decoder.inner().get_mut().pixels = Some(Pixels { shift, is_lowest_bit_first });
+        Ok(decoder)
     };
-    if is_reduced(decoder)?
-        && (decoder.more_images() || decoder.image_ifd().find_entry(Tag::SubIfd).is_some())
-    {
-        bail!("its first image is only a preview, as in a camera's raw file: export the full image as TIFF");
+    let mut picture = color.apply(storage.decode(open_pixels, may_round)?)?;
+
+    if tag::get(&directory.tags, Tag::Orientation) >= Some(TRANSPOSED) {
+        notes.transpose();
     }
-    ensure!(!is_stack_in_one_directory(decoder)?, "it is a stack of images: save each as a file of its own");
-    let mut pages = 1;
-    while decoder.more_images() {
-        decoder.next_image()?;
-        pages += usize::from(!is_reduced(decoder)?);
+    if storage.planes > 1 || picture.format.channels() != storage.format.channels() {
+        notes.forget_shape();
     }
-    ensure!(
-        pages == 1,
-        "it is a TIFF of {pages} pages: save each page as a file of its own, as tiffsplit does"
-    );
-    Ok(())
+    (picture.metadata.icc_profile, picture.metadata.tiff) = (icc_profile, notes);
+    layout::upright(picture, Some(&directory.tags))
 }
 
-/// A volume, or a large stack from ImageJ or `tifffile`, which only its description reveals.
-fn is_stack_in_one_directory(decoder: &mut Decoder) -> Result<bool> {
-    let description = decoder.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
-    let imagej_images = description
-        .strip_prefix("ImageJ=")
-        .and_then(|text| text.lines().find_map(|line| line.strip_prefix("images=")));
-    Ok(decoder.find_tag_unsigned::<u32>(IMAGE_DEPTH)? > Some(1)
-        || imagej_images.is_some_and(|images| images != "1")
-        || description.contains(r#""truncated": true"#))
-}
-
-/// Where the strips or tiles lie. Some of the crate's decoders would invent the pixels of a missing one.
-fn chunk_ranges(decoder: &mut Decoder, file_bytes: usize) -> Result<Vec<Range<usize>>> {
+/// Some of the crate's decoders would invent the pixels of a missing strip or tile, and some allocate whatever one
+/// claims to hold.
+fn check_chunks(decoder: &mut Decoder, storage: &Storage, shift: u64, file_bytes: u64) -> Result<()> {
     let (offsets, lengths) = match decoder.get_chunk_type() {
         ChunkType::Strip => (Tag::StripOffsets, Tag::StripByteCounts),
         ChunkType::Tile => (Tag::TileOffsets, Tag::TileByteCounts),
     };
-    let chunks = decoder.get_tag_u64_vec(offsets)?.into_iter().zip(decoder.get_tag_u64_vec(lengths)?);
-    chunks
-        .map(|(start, length)| {
-            ensure!(
-                length > 0,
-                "it is a sparse TIFF, with strips or tiles left out: save it with all of them"
-            );
-            let end = start.saturating_add(length);
-            ensure!(
-                end <= file_bytes as u64,
-                Codec::Tiff.damaged(format!("pixels reach byte {end} of {file_bytes}"))
-            );
-            Ok(start as usize..end as usize)
-        })
-        .collect()
+    let (offsets, lengths) = (decoder.get_tag_u64_vec(offsets)?, decoder.get_tag_u64_vec(lengths)?);
+    for (&start, &length) in offsets.iter().zip(&lengths) {
+        ensure!(length > 0, "it is a sparse TIFF, with strips or tiles left out: save it with all of them");
+        let end = start.saturating_add(shift).saturating_add(length);
+        ensure!(end <= file_bytes, Codec::Tiff.damaged(format!("pixels reach byte {end} of {file_bytes}")));
+    }
+    // A fax spends one bit on a row of any length.
+    if decoder.find_tag_unsigned(Tag::Compression)? != Some(CompressionMethod::Fax4.to_u16()) {
+        let longest = lengths.into_iter().max().unwrap_or_default();
+        ensure!(
+            storage.chunk_bytes() / u128::from(MAX_COMPRESSION) <= longest.into(),
+            Codec::Tiff
+                .damaged(format!("{longest} bytes cannot hold a strip or tile of {}", storage.chunk_bytes()))
+        );
+    }
+    Ok(())
 }

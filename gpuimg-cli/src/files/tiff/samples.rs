@@ -1,49 +1,27 @@
 //! Decodes a TIFF's strips or tiles, on all cores, into interleaved samples of whole bytes.
 
-use anyhow::{Result, bail, ensure};
-use gpuimg_core::{Format, Sample};
+use anyhow::{Result, ensure};
+use gpuimg_core::Format;
 use rayon::prelude::*;
 use tiff::decoder::ChunkType;
 use tiff::tags::{PlanarConfiguration, SampleFormat, Tag};
 
-use super::super::picture::Picture;
-use super::super::tag;
-use super::{Decoder, open};
+use super::super::picture::{self, Picture};
+use super::Decoder;
+use super::number::Number;
 
 /// How a TIFF stores its samples. A chunk is a strip or a tile.
 pub struct Storage {
+    /// That of the result.
     pub format: Format,
+    pub number: Number,
     /// The size of a stored sample. One of under 8 bits is widened to a byte, unscaled.
     pub bits: usize,
     width: usize,
     height: usize,
-    planes: usize,
+    pub planes: usize,
     chunk_width: usize,
     chunk_height: usize,
-}
-
-/// The TIFF name for the kind of number that a sample is.
-pub fn sample_format(sample: Sample) -> SampleFormat {
-    match sample {
-        Sample::U8 | Sample::U16 => SampleFormat::Uint,
-        Sample::I16 => SampleFormat::Int,
-        Sample::F16 | Sample::F32 => SampleFormat::IEEEFP,
-    }
-}
-
-fn sample_type(kind: SampleFormat, bits: usize) -> Result<Sample> {
-    let widened = if matches!(bits, 1 | 2 | 4) { 8 } else { bits };
-    let matches = |&sample: &Sample| sample_format(sample) == kind && sample.bytes() * 8 == widened;
-    if let Some(sample) = Sample::ALL.into_iter().find(matches) {
-        return Ok(sample);
-    }
-    let kind = match kind {
-        SampleFormat::Uint => "unsigned integers",
-        SampleFormat::Int => "signed integers",
-        SampleFormat::IEEEFP => "floats",
-        _ => "complex or untyped values",
-    };
-    bail!("its samples are {bits}-bit {kind}: save it as u8, u16, i16, f16 or f32")
 }
 
 impl Storage {
@@ -58,8 +36,12 @@ impl Storage {
         let (width, height) = decoder.dimensions()?;
         let (chunk_width, chunk_height) = decoder.chunk_dimensions();
         let is_strip = decoder.get_chunk_type() == ChunkType::Strip;
+        let number = Number::new(kind, bits)?;
+        let format = Format::new(number.sample(), channels)?;
+        picture::byte_count(format, width as usize, height as usize)?;
         Ok(Self {
-            format: Format::new(sample_type(kind, bits)?, channels)?,
+            format,
+            number,
             bits,
             width: width as usize,
             height: height as usize,
@@ -69,24 +51,57 @@ impl Storage {
         })
     }
 
-    // The crate's own `read_image` mishandles the bottom tiles of planar files, and uses one core.
-    pub fn decode(&self, data: &mut [u8]) -> Result<Picture> {
+    /// The width of a whole row of chunks.
+    pub fn padded_width(&self) -> usize {
+        self.width.next_multiple_of(self.chunk_width)
+    }
+
+    /// The size of a whole chunk before compression.
+    pub fn chunk_bytes(&self) -> u128 {
+        self.chunk_row_bytes() as u128 * self.chunk_height as u128
+    }
+
+    fn chunk_row_bytes(&self) -> usize {
+        (self.chunk_width * (self.format.channels() / self.planes) * self.bits).div_ceil(8)
+    }
+
+    fn pixel_bytes(&self) -> usize {
+        self.number.bytes() * self.format.channels()
+    }
+
+    /// `open` gives a decoder to which the image is [`Self::padded_width`] wide.
+    pub fn decode<'a>(
+        &self,
+        open: impl Fn() -> Result<Decoder<'a>> + Sync,
+        may_round: bool,
+    ) -> Result<Picture> {
         let mut picture = Picture::zeroed(self.format, self.width, self.height)?;
-        // The crate's LZW reader can fail when it skips a tile's padding, so that is declared to be image.
-        tag::set(data, Tag::ImageWidth, self.width.next_multiple_of(self.chunk_width).try_into()?);
-        let band_bytes = picture.row_bytes() * self.chunk_height.min(self.height);
+        if matches!(self.number, Number::Native(_)) {
+            self.decode_chunks(open, &mut picture.bytes)?;
+        } else {
+            let mut stored = picture::zeroed_bytes(self.width * self.height * self.pixel_bytes())?;
+            self.decode_chunks(open, &mut stored)?;
+            self.number.convert(&stored, &mut picture.bytes, may_round)?;
+        }
+        Ok(picture)
+    }
+
+    // The crate's own `read_image` mishandles the bottom tiles of planar files, and uses one core.
+    fn decode_chunks<'a>(
+        &self,
+        open: impl Fn() -> Result<Decoder<'a>> + Sync,
+        pixels: &mut [u8],
+    ) -> Result<()> {
+        let band_bytes = self.width * self.pixel_bytes() * self.chunk_height.min(self.height);
         let bands = self.height.div_ceil(self.chunk_height);
         // Opening a decoder parses the whole directory, so each core does that once.
         let bands_per_core = bands.div_ceil(rayon::current_num_threads());
-        picture.bytes.par_chunks_mut(band_bytes * bands_per_core).enumerate().try_for_each(
-            |(core, share)| {
-                let mut decoder = open(data)?;
-                let mut scratch = Picture::zeroed(self.format, self.chunk_width, self.chunk_height)?.bytes;
-                let mut bands = (core * bands_per_core..).zip(share.chunks_mut(band_bytes));
-                bands.try_for_each(|(index, band)| self.decode_band(&mut decoder, index, band, &mut scratch))
-            },
-        )?;
-        Ok(picture)
+        pixels.par_chunks_mut(band_bytes * bands_per_core).enumerate().try_for_each(|(core, share)| {
+            let (mut decoder, mut scratch) =
+                (open()?, picture::zeroed_bytes(self.chunk_bytes().try_into()?)?);
+            let mut bands = (core * bands_per_core..).zip(share.chunks_mut(band_bytes));
+            bands.try_for_each(|(index, band)| self.decode_band(&mut decoder, index, band, &mut scratch))
+        })
     }
 
     /// Decodes one row of chunks, in every plane.
@@ -101,8 +116,7 @@ impl Storage {
             return Ok(decoder.read_chunk_bytes(index as u32, band)?);
         }
         let (across, down) = (self.width.div_ceil(self.chunk_width), self.height.div_ceil(self.chunk_height));
-        let (pixel_bytes, plane_channels) = (self.format.bytes(), self.format.channels() / self.planes);
-        let stored_row_bytes = (self.chunk_width * plane_channels * self.bits).div_ceil(8);
+        let (pixel_bytes, stored_row_bytes) = (self.pixel_bytes(), self.chunk_row_bytes());
         for plane in 0..self.planes {
             for column in 0..across {
                 decoder.read_chunk_bytes(((plane * down + index) * across + column) as u32, scratch)?;
@@ -120,7 +134,7 @@ impl Storage {
 
     /// Copies one row of a chunk into its channels of `pixels`.
     fn place(&self, stored: &[u8], plane: usize, pixels: &mut [u8]) {
-        let targets = pixels.chunks_exact_mut(self.format.sample().bytes()).skip(plane).step_by(self.planes);
+        let targets = pixels.chunks_exact_mut(self.number.bytes()).skip(plane).step_by(self.planes);
         if self.bits < 8 {
             for (bit, target) in (0..).step_by(self.bits).zip(targets) {
                 target[0] = stored[bit / 8] << (bit % 8) >> (8 - self.bits);

@@ -2,7 +2,7 @@
 
 mod plan;
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -34,13 +34,12 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
     }
 
     let process = |job: &Job| -> Result<()> {
-        let read = || files::read(File::open(&job.input)?);
-        let picture = read().with_context(|| cannot_read(&job.input))?;
+        let pages = files::open(&job.input, input.reading).with_context(|| cannot_read(&job.input))?;
         if let Some(folder) = job.output.parent() {
             fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
         }
         let device = || device.clone().map_or_else(|| Device::open(selector), Ok);
-        image_to_image(args, picture, &further, &Output::new(&job.output)?, || Ok(device()?))
+        image_to_image(args, &job.input, pages, &further, &Output::new(&job.output)?, || Ok(device()?))
             .with_context(|| job.input.display().to_string())
     };
     let (written, all) = (on_all_cores(&plan.jobs, process), plan.jobs.len() + plan.unreadable);

@@ -44,7 +44,7 @@ impl Plan {
                 }
             }
         }
-        ensure!(!plan.jobs.is_empty(), "{} holds no PNG, JPEG, TIFF, WebP or .npy file", from.display());
+        ensure!(!plan.jobs.is_empty(), "{} holds no {} file", from.display(), files::FORMATS);
         plan.separate_outputs();
         plan.ensure_inputs_survive()?;
         if others > 0 {
