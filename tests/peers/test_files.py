@@ -75,6 +75,10 @@ def test_a_real_file_reads_right(read, path):
         # JPEG leaves the rounding and the chroma filter to the decoder.
         error = np.abs(found.astype(int) - np.asarray(ImageOps.exif_transpose(Image.open(path))))
         assert error.max() <= 6 and error.mean() < 0.3
+    elif path.suffix == ".tiff":
+        with tifffile.TiffFile(path) as file:
+            image, palette = file.asarray(), file.pages[0].colormap
+        assert_same(found, image if palette is None else palette.T[image])
     else:
         expected = read_opencv(path)
         assert_same(found, expected[..., 2:] if found.shape[2:] == (2,) else expected)
@@ -130,7 +134,7 @@ def test_tiff_reads_as_in_pillow(read, photo, tmp_path, mode, shown, compression
 def test_every_page_is_processed_and_kept(convert, read, gpuimg, photo, tmp_path):
     pages = [photo(np.uint8), photo(np.float32, 3)[:50, :9], photo(np.uint16)[:1]]
     for page in pages:
-        tifffile.imwrite(tmp_path / "in.tif", page, append=True)
+        tifffile.imwrite(tmp_path / "in.tif", page, append=True, photometric="rgb" if page.ndim == 3 else "minisblack")
     with tifffile.TiffFile(convert("in.tif", "out.tif", "flip:x")) as result:
         for found, page in zip(result.pages, pages, strict=True):
             assert_same(found.asarray().squeeze(), page[:, ::-1].squeeze())

@@ -1,13 +1,18 @@
 //! Netpbm's PBM, PGM, PPM and PAM. Any maximum value becomes full scale.
 
+use std::borrow::Cow;
 use std::io::{Read, Write};
 
 use anyhow::{Context, Result, ensure};
 use gpuimg_core::{Format, Sample};
-use image::codecs::pnm::{GraymapHeader, PixmapHeader, PnmDecoder, PnmEncoder, PnmSubtype, SampleEncoding};
+use image::codecs::pnm::{
+    ArbitraryHeader, ArbitraryTuplType, GraymapHeader, PixmapHeader, PnmDecoder, PnmEncoder, PnmHeader,
+    PnmSubtype, SampleEncoding,
+};
 use image::{ExtendedColorType, ImageDecoder};
 
 use super::codec::Codec;
+use super::layout;
 use super::picture::{Picture, color_channels};
 
 /// What the extension asks for.
@@ -97,25 +102,34 @@ fn split(data: &[u8]) -> Result<(Vec<u8>, &[u8])> {
     Ok((header.to_vec(), after_crlf.unwrap_or(samples)))
 }
 
-pub fn encode(kind: Kind, picture: &Picture, out: impl Write) -> Result<()> {
-    use ExtendedColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
+pub fn encode(kind: Kind, picture: &Picture, mut out: impl Write) -> Result<()> {
+    use ArbitraryTuplType::{Grayscale, GrayscaleAlpha, RGB, RGBAlpha};
 
     let (width, height) = picture.size_within(u32::MAX as usize)?;
-    let (sample, channels, encoding) =
-        (picture.format.sample(), picture.format.channels(), SampleEncoding::Binary);
-    let (encoder, maxval) = (PnmEncoder::new(out), sample.full_scale() as u32);
-    let mut encoder = match (kind, channels) {
-        (Kind::Pam, _) => encoder.with_subtype(PnmSubtype::ArbitraryMap),
+    let (sample, channels) = (picture.format.sample(), picture.format.channels());
+    let (encoding, maxval) = (SampleEncoding::Binary, sample.full_scale() as u32);
+    let header: PnmHeader = match (kind, channels) {
         (Kind::Pbm, _) => {
             ensure!(
                 picture.bytes.iter().all(|&value| value == 0 || value == u8::MAX),
                 "PBM holds only black and white: end the steps with threshold, or write a .pgm file"
             );
-            encoder.with_subtype(PnmSubtype::Bitmap(encoding))
+            let bits = Vec::from_iter(picture.bytes.iter().map(|value| value & 1));
+            let mut encoder = PnmEncoder::new(out).with_subtype(PnmSubtype::Bitmap(encoding));
+            return Ok(encoder.encode(&bits[..], width, height, ExtendedColorType::L8)?);
         }
-        (_, 1) => encoder.with_header(GraymapHeader { encoding, width, height, maxwhite: maxval }.into()),
-        _ => encoder.with_header(PixmapHeader { encoding, width, height, maxval }.into()),
+        (Kind::Pam, _) => {
+            let tupltype = [Grayscale, GrayscaleAlpha, RGB, RGBAlpha].into_iter().nth(channels - 1);
+            ArbitraryHeader { width, height, depth: channels as u32, maxval, tupltype }.into()
+        }
+        (_, 1) => GraymapHeader { encoding, width, height, maxwhite: maxval }.into(),
+        _ => PixmapHeader { encoding, width, height, maxval }.into(),
     };
-    let colors = if sample == Sample::U8 { [L8, La8, Rgb8, Rgba8] } else { [L16, La16, Rgb16, Rgba16] };
-    Ok(encoder.encode(&picture.bytes[..], width, height, colors[channels - 1])?)
+    // The crate's encoder refuses 16-bit PPM.
+    header.write(&mut out)?;
+    let mut bytes = Cow::from(&picture.bytes);
+    if sample == Sample::U16 {
+        layout::convert_byte_order(bytes.to_mut(), sample, true);
+    }
+    Ok(out.write_all(&bytes)?)
 }

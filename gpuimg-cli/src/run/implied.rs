@@ -125,8 +125,9 @@ fn implied_color(
 ) -> Option<Transfer> {
     let is_converted = meaning::converts_color(&args.steps);
     let is_overridden = args.input.transfer.is_some() || args.input.primaries.is_some();
-    let is_stated =
-        is_converted || is_overridden || metadata.is_none_or(|metadata| metadata.color().is_some());
+    let is_stated = is_converted
+        || args.input.transfer.is_some()
+        || metadata.is_none_or(|metadata| metadata.color().is_some());
     // To take unlabelled floats for sRGB would clip them.
     let is_numbers = has_any(&args.steps, &GIVE_NUMBERS)
         || (!is_stated && (is_float(input) || result.format().sample() == Sample::I16));

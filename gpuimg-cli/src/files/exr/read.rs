@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use exr::block::UncompressedBlock;
+use exr::block::chunk::{Chunk, CompressedBlock};
 use exr::block::reader::Reader;
 use exr::compression::Compression;
 use exr::math::Vec2;
-use exr::meta::attribute::SampleType;
+use exr::meta::attribute::{ChannelDescription, SampleType};
 use exr::meta::header::Header;
 use gpuimg_core::{Color, Format, Primaries, Sample, Transfer, f16};
 use rayon::prelude::*;
@@ -27,13 +28,16 @@ const PEDANTIC: bool = false;
 /// How many copies of a block the crate's decoders may hold.
 const BLOCK_COPIES: usize = 4;
 
+/// A block of DWA starts with a version and nine sizes, of 8 bytes each.
+const DWA_SIZES: usize = 10;
+
+/// What those may exceed twice the block's samples by, since Huffman's tables are counted.
+const DWA_SLACK: usize = 1 << 17;
+
 pub fn decode(data: &[u8], may_round: bool) -> Result<Picture> {
     let reader = exr::block::read(Cursor::new(data), PEDANTIC).map_err(explain)?;
     let [header] = reader.headers() else {
-        anyhow::bail!(
-            "it has {} parts: save each as a file of its own, as exrmultipart does",
-            reader.headers().len()
-        )
+        bail!("it has {} parts: save each as a file of its own, as exrmultipart does", reader.headers().len())
     };
     ensure!(!header.deep, "it holds deep data: flatten it first");
     let (header, Vec2(width, height)) = (header.clone(), header.layer_size);
@@ -69,7 +73,7 @@ fn max_compression(compression: Compression) -> usize {
 /// Every channel at full resolution, in the file's order.
 fn read_planes(reader: Reader<Cursor<&[u8]>>, header: &Header) -> Result<Vec<Plane>> {
     let (meta, Vec2(width, height)) = (reader.meta_data().clone(), header.layer_size);
-    let plane = |channel: &exr::meta::attribute::ChannelDescription| {
+    let plane = |channel: &ChannelDescription| {
         let bytes = picture::zeroed_bytes(width * height * channel.sample_type.bytes_per_sample())?;
         Ok(Plane { channel: channel.clone(), bytes })
     };
@@ -85,6 +89,7 @@ fn read_planes(reader: Reader<Cursor<&[u8]>>, header: &Header) -> Result<Vec<Pla
     let mut seen = HashSet::new();
     while chunks.len() > 0 {
         let batch = chunks.by_ref().take(batch_blocks()).collect::<Result<Vec<_>, _>>().map_err(explain)?;
+        batch.iter().try_for_each(|chunk| check_dwa_sizes(chunk, header))?;
         let batch =
             batch.into_par_iter().map(|chunk| UncompressedBlock::decompress_chunk(chunk, &meta, PEDANTIC));
         for block in batch.collect::<Result<Vec<_>, _>>().map_err(explain)? {
@@ -99,6 +104,31 @@ fn read_planes(reader: Reader<Cursor<&[u8]>>, header: &Header) -> Result<Vec<Pla
         }
     }
     Ok(planes)
+}
+
+/// The crate allocates whatever these claim, and takes an empty block for zeros.
+fn check_dwa_sizes(chunk: &Chunk, header: &Header) -> Result<()> {
+    let data = match (header.compression, &chunk.compressed_block) {
+        (Compression::DWAA(_) | Compression::DWAB(_), CompressedBlock::ScanLine(block)) => {
+            &block.compressed_pixels_le
+        }
+        (Compression::DWAA(_) | Compression::DWAB(_), CompressedBlock::Tile(block)) => {
+            &block.compressed_pixels_le
+        }
+        _ => return Ok(()),
+    };
+    let place = header.get_block_data_indices(&chunk.compressed_block).map_err(explain)?;
+    let Vec2(width, height) = header.get_absolute_block_pixel_coordinates(place).map_err(explain)?.size;
+    let is_uncompressed = data.len() == width * height * header.channels.bytes_per_pixel;
+    let most = 2 * width.next_multiple_of(8) * height.next_multiple_of(8) * header.channels.bytes_per_pixel
+        + DWA_SLACK;
+    let sizes = data.as_chunks().0.get(..DWA_SIZES);
+    ensure!(
+        is_uncompressed
+            || sizes.is_some_and(|sizes| sizes.iter().all(|&size| u64::from_le_bytes(size) <= most as u64)),
+        Codec::Exr.damaged("a block claims more than its pixels take")
+    );
+    Ok(())
 }
 
 /// Copies `plane` into one channel of `picture`.

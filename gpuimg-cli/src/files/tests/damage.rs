@@ -31,7 +31,9 @@ fn other_files() -> Vec<Vec<u8>> {
         &[(Tag::PhotometricInterpretation, &[3]), (Tag::BitsPerSample, &[1]), (Tag::ColorMap, &[1; 6])];
     let mut files =
         vec![super::tiff::pages(2, 2, &[tiles, palette], &[&[1, 2, 3, 4]]), b"P2 2 1 9\n1 2\n".to_vec()];
-    for compression in [Compression::RLE, Compression::PIZ, Compression::PXR24, Compression::B44A] {
+    for compression in
+        [Compression::RLE, Compression::PIZ, Compression::PXR24, Compression::B44A, Compression::DWAA(None)]
+    {
         files.push(super::exr::file(compression, Blocks::ScanLines));
     }
     files.push(super::exr::file(Compression::ZIP1, Blocks::Tiles(Vec2(4, 4))));

@@ -11,10 +11,10 @@ use gpuimg_core::{Alpha, Color, Primaries, Transfer, f16};
 
 use super::{Codec, Metadata, Picture, assert_refused, encode, picture, read};
 
-const SIZE: (usize, usize) = (9, 5);
+const SIZE: (usize, usize) = (40, 5);
 
 fn ramp(start: f32) -> impl Iterator<Item = f32> {
-    (0..SIZE.0 * SIZE.1).map(move |index| start + (index / 20) as f32)
+    (0..SIZE.0 * SIZE.1).map(move |index| start + (index / 80) as f32)
 }
 
 /// Half luminance, float alpha and integer labels, away from the origin.
@@ -58,9 +58,9 @@ fn primaries_are_stated() {
 fn an_absurd_size_is_refused() {
     let mut file = file(Compression::ZIP16, Blocks::ScanLines);
     let window = file.windows(17).position(|name| name == b"dataWindow\0box2i\0").unwrap() + 21;
-    for ([right, bottom], cause) in [([1_000_000i32, 11], "cannot hold"), ([1_000_000; 2], "limit of 64 GiB")]
-    {
-        file[window + 8..][..8].copy_from_slice([right, bottom].map(i32::to_le_bytes).as_flattened());
+    for (right, cause) in [(1_000_000i32, "cannot hold"), (1_000_000_000, "limit of 64 GiB")] {
+        // Sixteen rows are still one block.
+        file[window + 8..][..8].copy_from_slice([right, 22].map(i32::to_le_bytes).as_flattened());
         assert_refused(&file, cause);
     }
 }
