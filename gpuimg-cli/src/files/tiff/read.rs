@@ -19,8 +19,12 @@ const LOWEST_BIT_FIRST: u64 = 2;
 /// The first orientation that swaps rows and columns.
 const TRANSPOSED: u64 = 5;
 
-/// LZW's longest code stands for no more bytes than this. Deflate and PackBits gain less.
+/// LZW's longest code stands for no more bytes than this. The other [`BOUNDED`] methods gain less.
 const MAX_COMPRESSION: u64 = 4096;
+const BOUNDED: [CompressionMethod; 6] = {
+    use CompressionMethod::{Deflate, LZW, ModernJPEG, OldDeflate, PackBits};
+    [CompressionMethod::None, LZW, Deflate, OldDeflate, PackBits, ModernJPEG]
+};
 
 /// The page's pixels lie `shift` bytes after where `directory` says.
 pub fn decode(file: &File, mut directory: Directory, shift: u64, may_round: bool) -> Result<Picture> {
@@ -70,8 +74,9 @@ fn check_chunks(decoder: &mut Decoder, storage: &Storage, shift: u64, file_bytes
         let end = start.saturating_add(shift).saturating_add(length);
         ensure!(end <= file_bytes, Codec::Tiff.damaged(format!("pixels reach byte {end} of {file_bytes}")));
     }
-    // A fax spends one bit on a row of any length.
-    if decoder.find_tag_unsigned(Tag::Compression)? != Some(CompressionMethod::Fax4.to_u16()) {
+    // A fax spends one bit on a row of any length, and the crate refuses the other methods.
+    let method = decoder.find_tag_unsigned(Tag::Compression)?.map(CompressionMethod::from_u16_exhaustive);
+    if method.is_none_or(|method| BOUNDED.contains(&method)) {
         let longest = lengths.into_iter().max().unwrap_or_default();
         ensure!(
             storage.chunk_bytes() / u128::from(MAX_COMPRESSION) <= longest.into(),
