@@ -3,12 +3,14 @@
 // Comments on arguments are their help text, where square brackets mark what is optional.
 #![allow(rustdoc::broken_intra_doc_links)]
 
+mod budget;
 mod devices;
 mod files;
 mod input;
 mod report;
 mod run;
 mod stats;
+mod timing;
 mod video;
 #[cfg(feature = "view")]
 mod view;
@@ -21,7 +23,7 @@ use gpuimg_core::Selector;
 
 /// Exact, fast image processing on the GPU, or on the CPU where there is none.
 #[derive(Parser)]
-#[command(name = "gpuimg", version)]
+#[command(name = "gpuimg", version, after_long_help = report::steps_help())]
 struct Cli {
     /// auto, cuda[:N], host or host:check
     #[arg(long, global = true, env = "GPUIMG_DEVICE", default_value = "auto")]

@@ -13,7 +13,8 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 
 use super::codec::Codec;
 use super::layout;
-use super::picture::{Picture, ensure_memory};
+use super::memory::ensure_memory;
+use super::picture::Picture;
 
 const QUALITY: u8 = 95;
 

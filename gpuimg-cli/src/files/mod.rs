@@ -10,6 +10,7 @@ mod exr;
 mod interrupt;
 mod jpeg;
 mod layout;
+mod memory;
 mod metadata;
 mod npy;
 mod output;
@@ -36,6 +37,7 @@ use codec::Codec;
 pub use conventions::{Colors, Conventions, Transparency};
 #[cfg(unix)]
 pub use interrupt::clean_up_on_signals;
+pub use memory::within_budget;
 pub use metadata::{Metadata, Unchanged};
 pub use output::Output;
 pub use pages::{Pages, Reading};
@@ -74,11 +76,13 @@ pub fn signature(file: impl Read) -> Result<Vec<u8>> {
 /// As [`read`], but a TIFF on a disk is not held in memory.
 pub fn open(path: &Path, reading: Reading) -> Result<Pages> {
     let mut file = File::open(path)?;
-    if file.metadata()?.is_file() {
+    let metadata = file.metadata()?;
+    if metadata.is_file() {
         if Codec::from_signature(&signature(&mut file)?)? == Codec::Tiff {
             return Pages::of_tiff(tiff::Stack::open(file, reading.round)?)?.pick(reading.page);
         }
         file.rewind()?;
+        memory::wait_for_room(metadata.len().try_into()?);
     }
     read(file, reading)
 }

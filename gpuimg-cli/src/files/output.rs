@@ -8,6 +8,7 @@ use super::codec::{Codec, root_cause};
 use super::picture::{self, Picture};
 use super::{Conventions, Metadata, convert, replace, tiff};
 use crate::report::{Usage, say};
+use crate::timing::Phase;
 
 /// A checked place to write an image, in the format that its extension names.
 #[derive(Debug)]
@@ -62,8 +63,10 @@ impl Output {
         let (first, mut failure) = (pages.next().context("a stack needs a page")??, None);
         let later =
             pages.map(|page| page.map_err(|error| failure = Some(error)).ok().context("a page is missing"));
-        let written = replace::write(&self.path, |out| {
-            tiff::encode(&first, later, weight, out).map_err(|error| root_cause(&error).into())
+        let written = Phase::Writing.measure(|| {
+            replace::write(&self.path, |out| {
+                tiff::encode(&first, later, weight, out).map_err(|error| root_cause(&error).into())
+            })
         });
         // A failure to read or to compute is not one of writing.
         failure.map_or(Ok(()), Err).and(written.with_context(|| self.cannot_write()))
@@ -72,7 +75,9 @@ impl Output {
     /// Writes the whole file or nothing. If the format cannot hold the picture's sample type or
     /// channels, converts them and says so on standard error.
     pub fn write(&self, picture: &Picture) -> Result<()> {
-        if let Some(notice) = self.convert_and_write(picture).with_context(|| self.cannot_write())? {
+        if let Some(notice) =
+            Phase::Writing.measure(|| self.convert_and_write(picture)).with_context(|| self.cannot_write())?
+        {
             say(notice);
         }
         Ok(())

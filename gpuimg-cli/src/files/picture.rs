@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::Metadata;
 use super::convert::load;
+use super::memory::zeroed_bytes;
 
 /// The most bytes of pixels that a file may claim.
 const MAX_BYTES: u128 = 1 << 36;
@@ -37,7 +38,7 @@ impl Picture {
     /// Whether a pixel has colour and no alpha, as a flame has where alpha is premultiplied.
     pub fn has_light_without_alpha(&self) -> bool {
         let sample = self.format.sample();
-        self.format.channels() % 2 == 0
+        self.format.channels().is_multiple_of(2)
             && self.bytes.par_chunks_exact(self.format.bytes()).any(|pixel| {
                 let mut values = pixel.rchunks_exact(sample.bytes()).map(|bytes| load(sample, bytes));
                 values.next() == Some(0.0) && values.any(|color| color > 0.0)
@@ -64,18 +65,6 @@ impl Picture {
             )
         })
     }
-}
-
-/// An error where `vec!` would abort. The pages are not touched, so this is quick at any size.
-pub(super) fn zeroed_bytes(count: usize) -> Result<Vec<u8>> {
-    bytemuck::allocation::try_zeroed_vec(count)
-        .ok()
-        .with_context(|| format!("{count} bytes do not fit in memory: the file is damaged, or must be split"))
-}
-
-/// For before a codec crate allocates that much, since it would abort.
-pub(super) fn ensure_memory(bytes: usize) -> Result<()> {
-    zeroed_bytes(bytes).map(|room| drop(std::hint::black_box(room)))
 }
 
 /// The number of channels before alpha.

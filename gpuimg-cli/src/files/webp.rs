@@ -8,7 +8,8 @@ use image_webp::{ColorType, WebPDecoder, WebPEncoder};
 
 use super::codec::Codec;
 use super::layout;
-use super::picture::{Picture, color_channels, ensure_memory};
+use super::memory::ensure_memory;
+use super::picture::{Picture, color_channels};
 
 /// The header has room for 16384, but libwebp writes no more than this.
 const MAX_WRITTEN_SIDE: usize = 16383;

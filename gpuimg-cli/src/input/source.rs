@@ -78,6 +78,11 @@ fn open_stream(path: &Path) -> Result<(Box<dyn BufRead>, Option<u64>)> {
     }
     let file = File::open(path)?;
     let metadata = file.metadata()?;
+    #[cfg(target_os = "linux")]
+    if metadata.is_file() {
+        let reader = crate::video::parallel::FileReader::new(file);
+        return Ok((Box::new(BufReader::new(reader)), Some(metadata.len())));
+    }
     Ok((Box::new(BufReader::new(file)), metadata.is_file().then_some(metadata.len())))
 }
 

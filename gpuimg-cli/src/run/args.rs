@@ -25,6 +25,9 @@ pub struct Args {
     #[arg(long, value_name = "EXTENSION", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(files::extensions()))]
     pub out_type: Option<String>,
+    /// Print where the time went, on standard error
+    #[arg(long)]
+    pub time: bool,
 
     /// The format of the output frames; by default the input's, with 10 bits or more for PQ and HLG
     #[arg(long, value_name = "FORMAT", help_heading = VIDEO)]

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use gpuimg_core::{Color, Device, Spec, Stream, Transfer};
+use gpuimg_core::{Color, Spec, Transfer};
 use gpuimg_filters::{Chain, Destination, Step};
 
 use super::implied::{Route, has_any};
-use super::{Args, apply};
+use super::{Args, Runner};
 use crate::files::{Colors, Metadata, Output, Pages, Picture, Unchanged};
 use crate::input::{Further, Sources, cannot_read, meaning};
 use crate::report::{ensure_usage, say};
+use crate::timing::Phase;
 use crate::video::Reader;
 
 /// Steps after which a pixel covers another area, or its sides lie along other axes.
@@ -28,17 +29,18 @@ pub fn image_to_image(
     pages: Pages,
     further: &Further,
     output: &Output,
-    device: impl FnOnce() -> Result<Device>,
+    runner: &Runner,
 ) -> Result<()> {
     let count = pages.count();
     further.ensure_suits(count)?;
-    let mut run = Run { args, output, device: Some(device), stream: None, notices: BTreeSet::new() };
+    let mut run = Run { args, output, runner, notices: BTreeSet::new() };
     if count == 1 {
         output.write(&run.process(pages.into_first()?, &further.page(0)?)?)?;
     } else {
         ensure_one_page(&pages, output.holds_stack(), output.path())?;
         let results = (0..count).map(|index| {
-            let page = pages.get(index).with_context(|| cannot_read(input))?.into_owned();
+            let page =
+                Phase::Reading.measure(|| pages.get(index)).with_context(|| cannot_read(input))?.into_owned();
             run.process(page, &further.page(index)?).with_context(|| format!("page {}", index + 1))
         });
         output.write_stack(results, pages.weight())?;
@@ -57,12 +59,7 @@ pub fn ensure_one_page(pages: &Pages, holds_stack: bool, output: &Path) -> Resul
     Ok(())
 }
 
-pub fn video_to_image(
-    args: &Args,
-    mut video: Reader,
-    output: &Output,
-    device: impl FnOnce() -> Result<Device>,
-) -> Result<()> {
+pub fn video_to_image(args: &Args, mut video: Reader, output: &Output, runner: &Runner) -> Result<()> {
     ensure_usage!(
         !video.has_another().with_context(|| cannot_read(&args.input.path))?,
         "the input has more than one frame, and {} holds one: write a .y4m or .yuv file, or pick a frame first",
@@ -79,11 +76,7 @@ pub fn video_to_image(
     let is_ordinary = result.color() == Color::BT709 && !meaning::converts_color(&route.steps);
     let metadata = if is_ordinary { Metadata::default() } else { Metadata::describing(result.color()) };
     let lost = unrecorded_color(output, &route.steps, result.color(), &metadata);
-    output.write(&picture(
-        result,
-        apply(&device()?.stream()?, &chain, &frame, &Sources::default())?,
-        metadata,
-    ))?;
+    output.write(&picture(result, runner.apply(&chain, &frame, &Sources::default())?, metadata))?;
     say_of(output.path(), route.notices.into_iter().chain(lost));
     Ok(())
 }
@@ -92,17 +85,15 @@ pub fn say_of(output: &Path, notices: impl IntoIterator<Item = String>) {
     notices.into_iter().for_each(|notice| say(format_args!("{}: {notice}", output.display())));
 }
 
-struct Run<'a, F> {
+struct Run<'a> {
     args: &'a Args,
     output: &'a Output,
-    /// It is opened only if a step needs it.
-    device: Option<F>,
-    stream: Option<Stream>,
+    runner: &'a Runner,
     /// A stack's pages would each repeat them.
     notices: BTreeSet<String>,
 }
 
-impl<F: FnOnce() -> Result<Device>> Run<'_, F> {
+impl Run<'_> {
     fn process(&mut self, source: Picture, further: &Sources) -> Result<Picture> {
         let (args, conventions) = (self.args, self.output.conventions());
         let input = further.after(meaning::of_image(&args.input, &args.steps, &source)?)?;
@@ -113,7 +104,7 @@ impl<F: FnOnce() -> Result<Device>> Run<'_, F> {
         }
         let Picture { mut bytes, mut metadata, .. } = source;
         if !route.steps.is_empty() {
-            bytes = apply(self.stream()?, &chain, &bytes, further)?;
+            bytes = self.runner.apply(&chain, &bytes, further)?;
         }
 
         let result = chain.pipeline.spec();
@@ -128,13 +119,6 @@ impl<F: FnOnce() -> Result<Device>> Run<'_, F> {
         self.notices.extend(unrecorded_color(self.output, &route.steps, result.color(), &metadata));
         self.notices.extend(self.output.losses(&metadata).chain(route.notices));
         Ok(picture(result, bytes, metadata))
-    }
-
-    fn stream(&mut self) -> Result<&Stream> {
-        if let Some(open) = self.device.take() {
-            self.stream = Some(open()?.stream()?);
-        }
-        self.stream.as_ref().context("the device did not open")
     }
 }
 

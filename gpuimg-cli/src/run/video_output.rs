@@ -1,5 +1,6 @@
 //! The video that a run writes, to a file or a pipe.
 
+use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
@@ -99,18 +100,21 @@ impl VideoOutput {
     pub fn write(
         &self,
         header: &Header,
-        produce: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
+        produce: impl FnOnce(&mut (dyn FnMut(&[u8]) -> Result<()> + Send)) -> Result<()>,
     ) -> Result<()> {
         let mut produced = Ok(());
-        let fill = |out: &mut dyn Write| {
+        let fill = |out: &mut (dyn Write + Send)| {
             let mut writer = Writer::new(out, self.container, header)?;
             produced = produce(&mut |frame| writer.write_frame(frame).with_context(|| self.cannot_write()));
             anyhow::ensure!(produced.is_ok(), "the video is incomplete");
             Ok(())
         };
         let written = match &self.path {
+            #[cfg(target_os = "linux")]
+            Some(path) => replace::write(path, |out| crate::video::parallel::write(out.get_ref(), fill)),
+            #[cfg(not(target_os = "linux"))]
             Some(path) => replace::write(path, |out| fill(out)),
-            None => fill(&mut io::stdout().lock()),
+            None => unbuffered_stdout().map_err(Into::into).and_then(|mut out| fill(&mut out)),
         };
         // A failure to read or to compute is not one of writing.
         produced.and(written.with_context(|| self.cannot_write()))
@@ -143,4 +147,12 @@ impl VideoOutput {
     fn cannot_write(&self) -> String {
         format!("cannot write {}", self.name())
     }
+}
+
+/// `io::stdout` searches every frame for line ends.
+fn unbuffered_stdout() -> io::Result<File> {
+    #[cfg(unix)]
+    return Ok(std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?.into());
+    #[cfg(windows)]
+    return Ok(std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?.into());
 }

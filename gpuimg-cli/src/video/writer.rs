@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Container, Header, y4m};
 
 pub struct Writer<'a> {
-    out: &'a mut dyn Write,
+    out: &'a mut (dyn Write + Send),
     /// What is still to be written before the first frame. A run that fails early so leaves a pipe empty.
     preamble: String,
     frame_line: String,
@@ -15,7 +15,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(out: &'a mut dyn Write, container: Container, header: &Header) -> Result<Self> {
+    pub fn new(out: &'a mut (dyn Write + Send), container: Container, header: &Header) -> Result<Self> {
         let (preamble, frame_line) = match container {
             Container::Y4m => (format!("{header}\n"), format!("{}\n", y4m::FRAME_MARK)),
             Container::Raw => Default::default(),

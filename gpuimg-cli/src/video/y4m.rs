@@ -29,7 +29,6 @@ impl Header {
         Self { shape, siting: None, range: None, other_tags: ["F25:1", "Ip", "A1:1"].map(Into::into).into() }
     }
 
-    /// Reads the first line of a stream.
     /// How long a frame lasts, if the rate is stated.
     #[cfg(feature = "view")]
     pub fn frame_period(&self) -> Option<std::time::Duration> {
@@ -38,6 +37,7 @@ impl Header {
         std::time::Duration::from_secs(seconds.parse::<u32>().ok()?.into()).checked_div(frames.parse().ok()?)
     }
 
+    /// Reads the first line of a stream.
     pub fn parse(line: &str) -> Result<Self> {
         let (mut width, mut height, mut range, mut other_tags) = (None, None, None, Vec::new());
         let (mut colorspace, mut older_colorspace) = (None, None);

@@ -1,8 +1,8 @@
 //! The `gpuimg` command, from outside.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gpuimg_core::{Border, Pixel};
-use gpuimg_filters::Median;
+use gpuimg_filters::{Median, Step};
 use gpuimg_tests::{Raster, reference};
 use libtest_mimic::Trial;
 
@@ -36,6 +36,8 @@ pub fn trials() -> Vec<Trial> {
         a_missing_cpp_compiler_is_named,
         devices_lists_the_chosen_one_with_its_compiler,
         completions_know_the_options,
+        time_is_told_by_part,
+        help_gives_every_step_an_example,
     ];
     trials.extend(["u8x1", "u16x3", "i16x2", "f16x4", "f32x1"].map(|format| {
         trial::new(module_path!(), format!("an_array_equals_the_reference::{format}"), move || {
@@ -55,6 +57,33 @@ pub fn trials() -> Vec<Trial> {
         })
     }));
     trials
+}
+
+fn time_is_told_by_part() -> Result<()> {
+    Target::Named.device()?;
+    let workspace = with_input(&small())?;
+    let parts = [
+        "ms  in all",
+        "ms  reading",
+        "ms  opening the device",
+        "ms  loading kernels",
+        "ms  waiting",
+        "ms  encoding",
+    ];
+    ensure_says(&workspace.succeeds("run in.npy out.npy median:3 --time")?.stderr, &parts)?;
+    ensure!(
+        !workspace.succeeds("run in.npy out.npy --time")?.stderr.contains("device"),
+        "no device was opened"
+    );
+    ensure!(!workspace.succeeds("run in.npy out.npy")?.stderr.contains(" ms "), "it was not asked for");
+    Ok(())
+}
+
+fn help_gives_every_step_an_example() -> Result<()> {
+    let examples = Vec::from_iter(Step::kinds().map(|kind| kind.example));
+    ["--help", "run --help"]
+        .iter()
+        .try_for_each(|asked| ensure_says(&Workspace::new()?.succeeds(asked)?.stdout, &examples))
 }
 
 fn small() -> Raster {

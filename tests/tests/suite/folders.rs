@@ -1,6 +1,6 @@
 //! `gpuimg run` from a folder to a folder.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gpuimg_core::{Border, Pixel};
 use gpuimg_tests::{Raster, reference};
 use libtest_mimic::Trial;
@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         equal_names_are_numbered,
         earlier_results_are_not_inputs,
         what_cannot_work_is_refused,
+        a_missing_device_is_told_once,
     ]
 }
 
@@ -64,6 +65,13 @@ fn earlier_results_are_not_inputs() -> Result<()> {
     let workspace = with_files(&["in/a.npy", "in/b.npy", "in/out/a.npy"])?;
     ensure_says(&workspace.succeeds("run in in/out")?.stderr, &["2 images were written"])?;
     workspace.ensure_npy("in/out/a.npy", &source(0))
+}
+
+fn a_missing_device_is_told_once() -> Result<()> {
+    let printed =
+        with_files(&["in/a.npy", "in/b.npy", "in/c.npy"])?.run("--device cuda:99 run in out median:3", 1)?;
+    ensure!(printed.stderr.matches("error:").count() == 1, "{}", printed.stderr);
+    Ok(())
 }
 
 fn what_cannot_work_is_refused() -> Result<()> {

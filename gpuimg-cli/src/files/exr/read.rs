@@ -18,6 +18,7 @@ use rayon::prelude::*;
 use super::super::Metadata;
 use super::super::codec::Codec;
 use super::super::convert::to_f32;
+use super::super::memory;
 use super::super::picture::{self, Picture};
 use super::extras::{self, Extras, Placed, Plane};
 use super::{batch_blocks, channels};
@@ -74,14 +75,14 @@ fn max_compression(compression: Compression) -> usize {
 fn read_planes(reader: Reader<Cursor<&[u8]>>, header: &Header) -> Result<Vec<Plane>> {
     let (meta, Vec2(width, height)) = (reader.meta_data().clone(), header.layer_size);
     let plane = |channel: &ChannelDescription| {
-        let bytes = picture::zeroed_bytes(width * height * channel.sample_type.bytes_per_sample())?;
+        let bytes = memory::zeroed_bytes(width * height * channel.sample_type.bytes_per_sample())?;
         Ok(Plane { channel: channel.clone(), bytes })
     };
     let mut planes = header.channels.list.iter().map(plane).collect::<Result<Vec<_>>>()?;
     let Vec2(block_width, block_height) = header.max_block_pixel_size();
     let block_bytes = block_width.min(width) * block_height.min(height) * header.channels.bytes_per_pixel;
     let blocks = width.div_ceil(block_width) * height.div_ceil(block_height);
-    picture::ensure_memory(block_bytes * (BLOCK_COPIES * batch_blocks().min(blocks)))?;
+    memory::ensure_memory(block_bytes * (BLOCK_COPIES * batch_blocks().min(blocks)))?;
 
     let is_full = |level| level == Vec2(0, 0);
     let mut chunks =
@@ -135,7 +136,7 @@ fn check_dwa_sizes(chunk: &Chunk, header: &Header) -> Result<()> {
 fn insert(picture: &mut Picture, position: usize, plane: &Plane, may_round: bool) -> Result<()> {
     let (sample, mut widened) = (picture.format.sample(), Vec::new());
     if sample == Sample::F32 && plane.channel.sample_type != SampleType::F32 {
-        widened = picture::zeroed_bytes(picture.width * picture.height * sample.bytes())?;
+        widened = memory::zeroed_bytes(picture.width * picture.height * sample.bytes())?;
         match plane.channel.sample_type {
             SampleType::F16 => {
                 to_f32(&plane.bytes, &mut widened, may_round, |half| f16::from_ne_bytes(half).into())?

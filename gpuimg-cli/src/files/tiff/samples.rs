@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use tiff::decoder::ChunkType;
 use tiff::tags::{PlanarConfiguration, SampleFormat, Tag};
 
+use super::super::memory;
 use super::super::picture::{self, Picture};
 use super::Decoder;
 use super::number::Number;
@@ -79,7 +80,7 @@ impl Storage {
         if matches!(self.number, Number::Native(_)) {
             self.decode_chunks(open, &mut picture.bytes)?;
         } else {
-            let mut stored = picture::zeroed_bytes(self.width * self.height * self.pixel_bytes())?;
+            let mut stored = memory::zeroed_bytes(self.width * self.height * self.pixel_bytes())?;
             self.decode_chunks(open, &mut stored)?;
             self.number.convert(&stored, &mut picture.bytes, may_round)?;
         }
@@ -97,8 +98,7 @@ impl Storage {
         // Opening a decoder parses the whole directory, so each core does that once.
         let bands_per_core = bands.div_ceil(rayon::current_num_threads());
         pixels.par_chunks_mut(band_bytes * bands_per_core).enumerate().try_for_each(|(core, share)| {
-            let (mut decoder, mut scratch) =
-                (open()?, picture::zeroed_bytes(self.chunk_bytes().try_into()?)?);
+            let (mut decoder, mut scratch) = (open()?, memory::zeroed_bytes(self.chunk_bytes().try_into()?)?);
             let mut bands = (core * bands_per_core..).zip(share.chunks_mut(band_bytes));
             bands.try_for_each(|(index, band)| self.decode_band(&mut decoder, index, band, &mut scratch))
         })
