@@ -34,6 +34,8 @@ pub struct DeviceStats {
     pub live_bytes: usize,
     /// Device memory that the pool keeps for reuse, in bytes.
     pub pooled_bytes: usize,
+    /// The bytes of all the device memory that was ever asked for, scratch included.
+    pub requested_bytes: u64,
     /// Kernels that no cache or bundle had.
     pub kernels_compiled: usize,
     /// Spent on finding, compiling and loading kernels for their first use, by all threads together.
@@ -177,6 +179,7 @@ impl Device {
         DeviceStats {
             live_bytes,
             pooled_bytes,
+            requested_bytes: self.0.device_pool.requested_bytes(),
             kernels_compiled: self.0.kernels.compiled(),
             kernel_loading_time: self.0.kernels.loading_time(),
             transferred_bytes: self.0.transferred_bytes.load(Relaxed),

@@ -37,6 +37,7 @@ struct State {
     kept: VecDeque<Block>,
     kept_bytes: usize,
     live_bytes: usize,
+    requested_bytes: u64,
 }
 
 impl State {
@@ -87,6 +88,7 @@ impl Pool {
         let bytes = size_class(requested);
         {
             let mut state = self.state.lock();
+            state.requested_bytes = state.requested_bytes.wrapping_add(requested as u64);
             if let Some(mut block) = state.choose(bytes, timeline).and_then(|index| state.remove(index)) {
                 state.live_bytes += bytes;
                 block.ledger.change_owner();
@@ -127,6 +129,10 @@ impl Pool {
     pub fn usage(&self) -> (usize, usize) {
         let state = self.state.lock();
         (state.live_bytes, state.kept_bytes)
+    }
+
+    pub fn requested_bytes(&self) -> u64 {
+        self.state.lock().requested_bytes
     }
 
     fn allocate(&self, bytes: usize) -> Result<Option<Block>> {

@@ -53,12 +53,12 @@ impl<'a> Trial<'a> {
     /// Microseconds for `call`, which rotates its own buffers.
     pub fn time(&self, mut call: impl FnMut() -> Result<()>) -> Result<f64> {
         if let Some(bytes) = &self.scratch_bytes {
-            // The first call may make things that later ones keep. What the second returns to an empty pool is scratch.
+            // The first call may make things that later ones keep. What the second asks for is scratch.
             call()?;
-            self.stream.synchronize()?;
-            self.stream.device().trim();
+            let requested = || self.stream.device().stats().requested_bytes;
+            let before = requested();
             call()?;
-            bytes.set(self.stream.device().stats().pooled_bytes);
+            bytes.set((requested() - before) as usize);
         }
         timing::between_events(self.stream, if self.is_brief { Runs::FEW } else { Runs::MANY }, call)
     }

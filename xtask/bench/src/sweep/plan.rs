@@ -271,7 +271,7 @@ pub fn points(args: &Args) -> Vec<Point> {
             }
         }
     }
-    // Neighbours then use buffers of one size. Measuring scratch empties the pool, so those rows stay together.
+    // Neighbours then use buffers of one size. A row that wants scratch comes first, and so is the one kept.
     points
         .sort_by_key(|point| (point.shape, !point.wants_scratch, point.alignment, point.case.format.bytes()));
     let mut seen = HashSet::new();
