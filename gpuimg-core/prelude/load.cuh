@@ -50,6 +50,10 @@ GPUIMG_FN void load_runs(R (&runs)[ROWS], const P& src, const Border& border, in
     if (src.template rows_aligned<R::ALIGNMENT>() && last >= 0) {
         u8* const column = src.column(clamp_to(x, last) * R::PIXEL_BYTES);
         GPUIMG_FOR(i, ROWS) runs[i] = R::load(src.below(column, rows[i]));
+    } else if (R::SHIFTS_UNITS && (R::BYTES > 16 || ROWS <= 4) && warp_x > 0 && warp_x + 32 * R::PIXELS <= last) {
+        // Many short runs would need twice the registers for this.
+        u8* const column = src.column(x * R::PIXEL_BYTES);
+        GPUIMG_FOR(i, ROWS) runs[i] = R::load_shifted(src.below(column, rows[i]));
     } else {
         if (sizeof(typename R::Sample) < 4) first = R::PIXELS, last = ((src.width - ceil_div(4, R::PIXEL_BYTES)) & -R::PIXELS) - R::PIXELS;
         u8* const column = src.column(min(max(x, first), last) * R::PIXEL_BYTES);

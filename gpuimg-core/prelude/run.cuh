@@ -39,6 +39,25 @@ template <class Sample_, int CHANNELS_, int PIXELS_> struct Run {
         return run;
     }
 
+    // Whether `load_shifted` beats that. Words that lie a run apart take the cache as long as whole runs would.
+    static constexpr bool SHIFTS_UNITS = BYTES >= 16 && ALIGNMENT > 4;
+
+    // As `load_unaligned`, in whole units, so it reads up to ALIGNMENT bytes on each side.
+    static GPUIMG_FN Run load_shifted(const u8* from) {
+        constexpr int UNIT_WORDS = ALIGNMENT / 4;
+        const int skew = misalignment<ALIGNMENT>(from);
+        u32 read[WORDS + UNIT_WORDS];
+        GPUIMG_FOR(i, WORDS / UNIT_WORDS + 1) {
+            const Unit unit = ((const Unit*)(from - skew))[i];
+            GPUIMG_FOR(j, UNIT_WORDS) read[i * UNIT_WORDS + j] = unit.words[j];
+        }
+        if constexpr (ALIGNMENT > 8) GPUIMG_FOR(i, WORDS + 2) read[i] = skew & 8 ? read[i + 2] : read[i];
+        if constexpr (ALIGNMENT > 4) GPUIMG_FOR(i, WORDS + 1) read[i] = skew & 4 ? read[i + 1] : read[i];
+        Run run;
+        GPUIMG_FOR(i, WORDS) run.words[i] = sizeof(Sample) == 4 ? read[i] : __funnelshift_r(read[i], read[i + 1], 8 * skew);
+        return run;
+    }
+
     // To an address that is a multiple of ALIGNMENT.
     GPUIMG_FN void store(void* to) const {
         GPUIMG_FOR(i, BYTES / ALIGNMENT) {

@@ -21,6 +21,11 @@ template <int MOST_BYTES> GPUIMG_FN void copy_to_unaligned(u8* to, const u32* fr
     if (stray < bytes) to[stray] = ((const u8*)from)[stray];
 }
 
+// The warp copies `units`, at most MOST_UNITS. The pointers are to each lane's first.
+template <int MOST_UNITS, class Unit> GPUIMG_FN void copy_units(Unit* to, const Unit* from, int units) {
+    GPUIMG_FOR(step, ceil_div(MOST_UNITS, 32)) if (32 * step + int(threadIdx.x) < units) to[32 * step] = from[32 * step];
+}
+
 // Writes the runs of all but the HALO lanes at each end, side by side from column `x`, a multiple of the
 // run's length inside the view. Run i goes to row `row_of(i)`, unless that is below the view.
 // All lanes call it, in a block of 32 by WARPS threads.
@@ -43,11 +48,15 @@ GPUIMG_FN void store_runs(const R (&runs)[ROWS], const P& dst, int x, RowOf row_
     auto& staged = scratch[threadIdx.y];
     GPUIMG_FOR(i, ROWS) runs[i].store(&staged[i][lane]);
     __syncwarp();
-    if (in_units) {
-        GPUIMG_FOR(i, ROWS) GPUIMG_FOR(step, ceil_div(MOST_BYTES, 32 * R::ALIGNMENT)) {
-            const int unit = 32 * step + lane;
-            if (row_of(i) < dst.height && unit < units) ((Unit*)dst.below(left + lane * R::ALIGNMENT, row_of(i)))[32 * step] = ((const Unit*)&staged[i][HALO])[unit];
+    const auto copy_rows = [&](auto* mine, int count) {
+        GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) {
+            copy_units<MOST_BYTES / sizeof(*mine)>(decltype(mine)(dst.below((u8*)mine, row_of(i))), decltype(mine)(&staged[i][HALO]) + lane, count);
         }
+    };
+    if (in_units) {
+        copy_rows((Unit*)left + lane, units);
+    } else if (sizeof(typename R::Sample) == 4 || (R::PIXEL_BYTES % 4 == 0 && dst.template rows_aligned<4>())) {
+        copy_rows((u32*)left + lane, u32(bytes) / 4);
     } else {
         GPUIMG_FOR(i, ROWS) if (row_of(i) < dst.height) copy_to_unaligned<MOST_BYTES>(dst.below(left, row_of(i)), (const u32*)&staged[i][HALO], bytes);
     }
