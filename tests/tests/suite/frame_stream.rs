@@ -129,7 +129,8 @@ fn on_two_threads_a_result_waits_for_no_later_frame(target: Target) -> Result<()
         bytes[0] = last.recv_timeout(Duration::from_secs(60))? + 1;
         anyhow::Ok(bytes[0] <= 5)
     };
-    let count = FrameStream::new(&device, &pipeline)?.run_on_two_threads(fill, |bytes| Ok(results.send(bytes[0])?))?;
+    let count = FrameStream::new(&device, &pipeline)?
+        .run_on_two_threads(fill, |bytes| Ok(results.send(bytes[0])?))?;
     ensure!(count == 5, "{count} frames were run");
     Ok(())
 }

@@ -8,7 +8,9 @@ using namespace gpuimg;
 constexpr u32 NO_NODE = 0;
 
 extern "C" __global__ void __launch_bounds__(TILE_WIDTH + TILE_ROWS)
-join_tiles(const Marks* __restrict__ marks, u32* ports, WordGrid grid) {
+join_tiles(const Marks* marks, u32* ports, WordGrid grid) {
+    let_next_kernel_start();
+    wait_for_earlier_kernel();
     const bool is_in_row = threadIdx.x < TILE_WIDTH;
     const auto node_at = [&](int x, int y, int side) {
         const bool is_weak = grid.read(marks, x >> 5, y).weak >> (x & 31) & 1;

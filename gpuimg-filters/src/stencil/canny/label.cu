@@ -113,8 +113,10 @@ GPUIMG_FN u32 jump_to_root(Shared& tile, u32 node) {
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS)
-label_tiles(const Marks* __restrict__ marks, u32* edges, u32* ports, OpenSpan* open_spans, u32* open_counts, WordGrid grid) {
+label_tiles(const Marks* marks, u32* edges, u32* ports, OpenSpan* open_spans, u32* open_counts, WordGrid grid) {
     __shared__ Shared tile;
+    let_next_kernel_start();
+    wait_for_earlier_kernel();
     const Forest<SharedNodes> forest = {{tile.parent_pairs}};
     const Tile place = Tile::of_block();
     if (place.row * TILE_ROWS >= grid.rows) return;

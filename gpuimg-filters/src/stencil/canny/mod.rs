@@ -105,24 +105,24 @@ unsafe impl Filter for Canny {
         let ports = &mut words(1 + PORTS_PER_TILE * grid.tiles())?;
         let (size, stages) = (|| Arg::value(&grid), || fusion.argument());
         // SAFETY: these are the kernels' parameters. They index the scratch only within `grid`, read of it only
-        // what an earlier one wrote, and share ports only as `forest.cuh` allows.
+        // what an earlier one wrote, and share ports only as `forest.cuh` allows. The later three wait first.
         unsafe {
             let (border, low, high) = (Arg::value(&border), Arg::value(&low), Arg::value(&high));
             let arguments = [Arg::read(src), Arg::scratch(marks), size(), border, stages(), low, high];
             stream.launch(&device.kernel(&ridges)?, ridges.shape(grid), &arguments)?;
 
             let [a, b, c, d, e] = [&mut *marks, edges, ports, spans, counts].map(Arg::scratch);
-            stream.launch(
+            stream.launch_early(
                 &device.kernel(&Tiles::Label)?,
                 Tiles::Label.shape(grid),
                 &[a, b, c, d, e, size()],
             )?;
 
             let arguments = [Arg::scratch(marks), Arg::scratch(ports), size()];
-            stream.launch(&device.kernel(&Tiles::Join)?, Tiles::Join.shape(grid), &arguments)?;
+            stream.launch_early(&device.kernel(&Tiles::Join)?, Tiles::Join.shape(grid), &arguments)?;
 
             let [a, b, c, d] = [edges, ports, spans, counts].map(Arg::scratch);
-            stream.launch(
+            stream.launch_early(
                 &device.kernel(&paint)?,
                 paint.shape(grid),
                 &[a, b, c, d, size(), Arg::write(dst), stages()],

@@ -8,9 +8,10 @@ using Row = Run<u8, 1, TILE_WIDTH / 32>;
 constexpr int WARPS = TILE_WORDS / 32, WARP_ROWS = TILE_ROWS / WARPS;
 
 extern "C" __global__ void __launch_bounds__(TILE_WORDS)
-paint_edges(const u32* __restrict__ edges, u32* ports, const OpenSpan* __restrict__ open_spans, const u32* __restrict__ open_counts, WordGrid grid, Plane dst, FusedParameters stages) {
+paint_edges(const u32* edges, u32* ports, const OpenSpan* open_spans, const u32* open_counts, WordGrid grid, Plane dst, FusedParameters stages) {
     __shared__ u32 words[TILE_WORDS];
     __shared__ bool port_is_edge[PORTS];
+    wait_for_earlier_kernel();
     const Tile place = Tile::of_block();
     const int lane = threadIdx.x, thread = 32 * threadIdx.y + lane, top = place.row * TILE_ROWS;
     if (top >= grid.rows) return;

@@ -56,6 +56,11 @@ impl Kernel {
         LaunchShape::tiles(width.div_ceil(columns), height.div_ceil(warps * lane_height), [32, warps as u32])
     }
 
+    /// Its twin for small images, if it has one.
+    pub fn spread(&self) -> Option<Self> {
+        (self.walk == Walk::Tiled).then(|| Self { tuning: self.tuning.spread(), ..self.clone() })
+    }
+
     /// The lanes at each end of a warp that only serve their neighbours.
     fn halo_lanes(&self) -> usize {
         match self.walk {

@@ -65,6 +65,17 @@ impl Tuning {
         tuning
     }
 
+    /// The same with the least work for each block, which ends sooner where they are too few to fill a GPU.
+    pub fn spread(self) -> Self {
+        Self {
+            lane_height: 1,
+            warps: self.warps.min(4),
+            loaded_rows: self.loaded_rows.min(4),
+            stored_rows: 1,
+            ..self
+        }
+    }
+
     /// The size of the tile for pieces of up to `piece_rows`.
     pub fn tile_bytes(&self, format: Format, piece_rows: usize) -> usize {
         let rows = self.warps * self.lane_height + piece_rows - 1;

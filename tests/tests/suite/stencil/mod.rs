@@ -21,11 +21,16 @@ pub fn trials() -> Vec<Trial> {
     topics.into_iter().flatten().collect()
 }
 
-/// Each border at one pixel and at two random sizes, and one size that has several blocks each way.
+/// Each border at one pixel and at two random sizes, one size that has several blocks each way, and a tall one.
 fn cases() -> impl Iterator<Item = (Border, Option<(usize, usize)>)> {
     let sizes = [Some((1, 1)), None, None].into_iter();
-    sizes.flat_map(|size| BORDERS.map(|border| (border, size))).chain([(Border::Reflect101, Some((263, 35)))])
+    sizes
+        .flat_map(|size| BORDERS.map(|border| (border, size)))
+        .chain([(Border::Reflect101, Some((263, 35))), MANY_BLOCKS])
 }
+
+/// Enough blocks that a tiled mask gets the kernel for large images.
+const MANY_BLOCKS: (Border, Option<(usize, usize)>) = (Border::Reflect, Some((2, 4100)));
 
 /// A size at which the reference can afford `taps` for each pixel.
 fn random_size(taps: usize, rng: &mut Rng) -> (usize, usize) {
