@@ -146,12 +146,21 @@ private:
                 if (i < THREAD_ROWS) add(i, above, pixel);
             }
         }
-        // Without seams there is always a tap, and the first loads need not wait to find that out.
-        GPUIMG_NO_UNROLL for (int tap = 0; tap < count_of(tops.words[0]) || (!SHARES_ROWS && tap == 0); tap++) {
-            const Vector<THREAD_ROWS> weights = *next++;
-            decltype(load(0)) rows[THREAD_ROWS];
-            GPUIMG_FOR(row, THREAD_ROWS) rows[row] = load(min(top_of(row) + tap, height - 1));
-            GPUIMG_FOR(row, THREAD_ROWS) add(row, weights, across(rows[row]));
+        const auto add_taps = [&](auto& rows, int first) {
+            constexpr int TAPS = sizeof(rows) / sizeof(rows[0]);
+            Vector<THREAD_ROWS> weights[TAPS];
+            GPUIMG_FOR(tap, TAPS) weights[tap] = *next++;
+            GPUIMG_FOR(row, THREAD_ROWS) GPUIMG_FOR(tap, TAPS) rows[tap][row] = load(min(top_of(row) + first + tap, height - 1));
+            GPUIMG_FOR(row, THREAD_ROWS) GPUIMG_FOR(tap, TAPS) add(row, weights[tap], across(rows[tap][row]));
+        };
+        // A linear resize then waits for memory only once.
+        if (MOST_TAPS == 2 && count_of(tops.words[0]) == 2) {
+            decltype(load(0)) rows[2][THREAD_ROWS];
+            add_taps(rows, 0);
+        } else {
+            decltype(load(0)) rows[1][THREAD_ROWS];
+            // Without seams there is always a tap, and the first loads need not wait to find that out.
+            GPUIMG_NO_UNROLL for (int tap = 0; tap < count_of(tops.words[0]) || (!SHARES_ROWS && tap == 0); tap++) add_taps(rows, tap);
         }
         GPUIMG_FOR(row, THREAD_ROWS) GPUIMG_FOR(c, COUNT) sums[row][channel + c] *= unit;
     }

@@ -90,10 +90,17 @@ GPUIMG_FN void walk(const Plane& src, const Pieces& pieces, Region region, Prepa
     prepare();
 
     const int strays = region.width - runs * R::PIXELS;
-    if (__builtin_expect(strays > 0, false)) for_each_place(strays, region.height, [&](int stray, int row) {
-        const int y = region.y + row, x = region.x + stray + (stray < Head<R>::pixels(src.row(y) + left) ? 0 : runs * R::PIXELS);
-        visit(LonePixel::at(src, x, y), x, y);
-    });
+    if (__builtin_expect(strays > 0, false)) {
+        // A thread that has several takes neighbours, and so waits for memory once.
+        const int each = strays % 8 == 0 && u64(strays) * region.height >= 8 * blockDim.x ? 8 : 1;
+        for_each_place(ceil_div(strays, each), region.height, [&](int group, int row) {
+            const int y = region.y + row, head = Head<R>::pixels(src.row(y) + left);
+            GPUIMG_NO_UNROLL for (int stray = group * each; stray < min(group * each + each, strays); stray++) {
+                const int x = region.x + stray + (stray < head ? 0 : runs * R::PIXELS);
+                visit(LonePixel::at(src, x, y), x, y);
+            }
+        });
+    }
     GPUIMG_NO_UNROLL for (; column < runs; column += pieces.across, start_column()) {
         GPUIMG_NO_UNROLL for (u32 y = top; y < bottom;) GPUIMG_FOR(i, DEPTH) {
             if (y >= bottom) break;

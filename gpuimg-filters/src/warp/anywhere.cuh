@@ -1,7 +1,7 @@
 // Loading runs that start at any column, inside a view or at any distance outside it. Each thread works alone.
 #pragma once
+#include "gpuimg/pixel.cuh"
 #include "gpuimg/plane.cuh"
-#include "gpuimg/run.cuh"
 
 namespace gpuimg {
 
@@ -29,8 +29,15 @@ GPUIMG_FN void load_anywhere(R (&runs)[ROWS], const Plane& src, const Border& bo
     if (is_whole) {
         GPUIMG_FOR(i, ROWS) if (rows[i] >= 0) runs[i] = R::load(src.below(column, rows[i]));
     } else if (has_margin(sizeof(Sample) < 4 ? ceil_div(4, R::PIXEL_BYTES) : 0)) {
-        GPUIMG_FOR(i, ROWS) runs[i] = R::load_unaligned(src.below(column, max(rows[i], 0)));
+        if (R::SHIFTS_UNITS && has_margin(R::PIXELS)) GPUIMG_FOR(i, ROWS) runs[i] = R::load_shifted(src.below(column, max(rows[i], 0)));
+        else GPUIMG_FOR(i, ROWS) runs[i] = R::load_unaligned(src.below(column, max(rows[i], 0)));
         GPUIMG_FOR(i, ROWS) if (rows[i] < 0) runs[i] = R::repeat(border.constant);
+    } else if (ROWS <= 2 && R::PIXELS >= 8 && border.mode == Border::CONSTANT) {
+        // The loop below would wait for memory several times.
+        GPUIMG_FOR(i, ROWS) if (rows[i] >= 0 && x > -R::PIXELS && x < src.width) {
+            const Sample* const from = (const Sample*)src.row(rows[i]) + x * R::CHANNELS;
+            runs[i] = run_of_bits<R>([&](int j) { return u32(x + j / R::CHANNELS) < u32(src.width) ? from[j] : border.constant[j % R::CHANNELS]; });
+        }
     } else if (border.mode != Border::CONSTANT || (x > -R::PIXELS && x < src.width)) {
         // Few threads come here, so the code is short, with only a few loads in flight.
         constexpr int AT_ONCE = R::PIXELS < 8 ? 1 : ROWS * R::CHANNELS <= 4 ? 4 : 2;

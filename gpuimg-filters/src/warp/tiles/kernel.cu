@@ -45,8 +45,10 @@ warp(Plane src, Plane dst, Border border, Mapping mapping, Stage stage, int warp
 
     Footprint footprint = mapping.footprint<TAP_COUNT>(x, tile_y, TILE_WIDTH, BLOCK_WARPS * warp_rows);
     if (!stage.holds(footprint)) {
+        const bool is_constant = border.mode == Border::CONSTANT && footprint.misses(src);
+        if (is_constant) GPUIMG_FOR(row, STRIP_ROWS) GPUIMG_FOR(column, LANE_COLUMNS) put(results, column, row, Tap::of_bits([&](int c) { return border.constant[c]; }), stages);
         GPUIMG_NO_UNROLL for (int y = top; y < end; y += STRIP_ROWS) {
-            sample_source(results, min(warp_rows, STRIP_ROWS), src, border, mapping, x, y, stages);
+            if (!is_constant) sample_source(results, min(warp_rows, STRIP_ROWS), src, border, mapping, x, y, stages);
             results.write(dst, x, y, end);
         }
         return;

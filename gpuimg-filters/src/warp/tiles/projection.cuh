@@ -11,6 +11,8 @@ namespace gpuimg {
 struct Footprint {
     int left, top, right, bottom;
     bool is_bounded;
+
+    GPUIMG_FN bool misses(const Plane& src) const { return is_bounded && (right < 0 || bottom < 0 || left >= src.width || top >= src.height); }
 };
 
 // Coordinates from a corner of a footprint, with 8 whole bits and FRACTION_BITS more.

@@ -14,6 +14,8 @@ const LONGEST_SIDE: usize = 256;
 const MARGIN: f64 = 0.25;
 /// Threads that read tap by tap wait for each load, and so get few pixels.
 const UNSTAGED_HEIGHT: usize = 2 * WARPS;
+/// With fewer, lower tiles end sooner, since more of a large GPU shares the work.
+const FEWEST_TILES: usize = 256;
 /// Beyond any image, and small enough to add to a coordinate.
 const FARTHEST_AHEAD: f64 = (1 << 28) as f64;
 /// A perspective's footprints are measured at this many places along each side.
@@ -47,7 +49,7 @@ pub(super) struct Room {
 }
 
 impl Room {
-    /// For the tallest tiles whose footprints leave room for several blocks, or else the lowest.
+    /// For the tallest tiles that are many and whose footprints leave room for several blocks, or else the lowest.
     pub fn new(to_source: &Transform, taps: usize, output: Spec) -> Self {
         let (tile, texel) = (Tile::new(output.format(), taps), texel_bytes(output.format()));
         let [x, y] = [output.width(), output.height()].map(|side| (side / 2) as f64);
@@ -70,7 +72,10 @@ impl Room {
             // A few giants near a horizon should not cost all the others their height.
             let left_out =
                 footprints.iter().filter(|&&[columns, rows]| columns > room.columns || rows > room.rows);
-            let suits = 4 * left_out.count() <= footprints.len() && room.bytes() <= USUAL_STAGE_BYTES;
+            let tiles = output.width().div_ceil(room.tile_width) * output.height().div_ceil(room.tile_height);
+            let suits = 4 * left_out.count() <= footprints.len()
+                && room.bytes() <= USUAL_STAGE_BYTES
+                && tiles >= FEWEST_TILES;
             if suits || room.tile_height == WARPS * tile.strip_rows.max(4) {
                 return match MOST_STAGE_BYTES.checked_div(room.rows) {
                     Some(most) => {
