@@ -40,6 +40,9 @@ pub use crate::step::{Chain, Destination, Step, StepHelp, VideoOptions};
 pub use crate::warp::{Crop, Flip, Interpolation, Pad, Remap, Rotate, Transpose, Warp};
 pub use crate::window::Window;
 
+/// About as many as a large GPU has. A launch of fewer blocks leaves some idle.
+const MULTIPROCESSORS: usize = 128;
+
 /// Runs the example of the manual's page on the median as a test.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/median.md")]

@@ -10,9 +10,8 @@ use gpuimg_core::{Format, Result, Sample, Stream, View, ViewMut};
 use super::ResizeFilter;
 use super::axis::{Taps, WHOLE};
 use super::words::Words;
+use crate::MULTIPROCESSORS;
 
-/// About as many as a large GPU has.
-const MULTIPROCESSORS: usize = 128;
 /// Each lane looks up one.
 const MOST_WARP_ROWS: usize = 32;
 

@@ -5,6 +5,7 @@ use gpuimg_core::{Spec, View};
 
 use super::banks::best_pitch;
 use super::tuning::{MOST_STAGE_BYTES, Tile, USUAL_STAGE_BYTES, VECTOR_BYTES, WARPS, texel_bytes};
+use crate::MULTIPROCESSORS;
 use crate::warp::transform::Transform;
 
 const THREADS: usize = 32 * WARPS;
@@ -15,7 +16,7 @@ const MARGIN: f64 = 0.25;
 /// Threads that read tap by tap wait for each load, and so get few pixels.
 const UNSTAGED_HEIGHT: usize = 2 * WARPS;
 /// With fewer, lower tiles end sooner, since more of a large GPU shares the work.
-const FEWEST_TILES: usize = 256;
+const FEWEST_TILES: usize = 2 * MULTIPROCESSORS;
 /// Beyond any image, and small enough to add to a coordinate.
 const FARTHEST_AHEAD: f64 = (1 << 28) as f64;
 /// A perspective's footprints are measured at this many places along each side.
