@@ -43,6 +43,8 @@ impl Canvas {
             gl::BLEND,
             gl::CULL_FACE,
             gl::COLOR_LOGIC_OP,
+            // With it go the sample mask and the coverage.
+            gl::MULTISAMPLE,
             gl::POLYGON_SMOOTH,
             gl::DEPTH_TEST,
             gl::STENCIL_TEST,
@@ -73,20 +75,4 @@ pub fn blit(gl: &Scope, framebuffer: GLuint, format: InternalFormat, region: Rec
     gl.draw_into(framebuffer);
     // SAFETY: the context is current.
     unsafe { gl.BlitFramebuffer(left, bottom, right, top, left, bottom, right, top, buffer, gl::NEAREST) };
-}
-
-/// A sampler under which any texture with a base level is complete.
-pub fn plain_sampler(gl: &Scope) -> Object {
-    let sampler = Object::new(gl, ObjectKind::Sampler);
-    let parameters = [
-        (gl::TEXTURE_MIN_FILTER, gl::NEAREST),
-        (gl::TEXTURE_MAG_FILTER, gl::NEAREST),
-        (gl::TEXTURE_WRAP_S, gl::CLAMP_TO_EDGE),
-        (gl::TEXTURE_WRAP_T, gl::CLAMP_TO_EDGE),
-    ];
-    for (parameter, value) in parameters {
-        // SAFETY: the context is current.
-        unsafe { gl.SamplerParameteri(sampler.name, parameter, value as GLint) };
-    }
-    sampler
 }

@@ -14,6 +14,7 @@
 mod context;
 mod draw;
 mod error;
+mod fetch;
 mod format;
 mod present;
 mod program;

@@ -49,6 +49,8 @@ pub enum Setting {
     Enabled(GLenum, bool),
     ColorMask([GLboolean; 4]),
     DepthMask(GLboolean),
+    /// That of front faces, which a clear obeys.
+    StencilMask(GLuint),
     Viewport([f32; 4]),
     PolygonMode([GLint; 2]),
     /// One of the `GL_CLAMP_*_COLOR` modes.
@@ -132,6 +134,7 @@ impl Setting {
                 Self::Enabled(capability, is_on) => *is_on = gl.IsEnabled(*capability) == gl::TRUE,
                 Self::ColorMask(mask) => gl.GetBooleani_v(gl::COLOR_WRITEMASK, 0, mask.as_mut_ptr()),
                 Self::DepthMask(mask) => gl.GetBooleanv(gl::DEPTH_WRITEMASK, mask),
+                Self::StencilMask(mask) => *mask = get(gl::STENCIL_WRITEMASK),
                 Self::Viewport(rectangle) => gl.GetFloatv(gl::VIEWPORT, rectangle.as_mut_ptr()),
                 Self::PolygonMode(modes) => gl.GetIntegerv(gl::POLYGON_MODE, modes.as_mut_ptr()),
                 Self::Clamp(target, mode) => *mode = get(*target),
@@ -198,6 +201,7 @@ impl Setting {
                 }
                 Self::ColorMask([red, green, blue, alpha]) => gl.ColorMaski(0, red, green, blue, alpha),
                 Self::DepthMask(mask) => gl.DepthMask(mask),
+                Self::StencilMask(mask) => gl.StencilMaskSeparate(gl::FRONT, mask),
                 Self::Viewport([x, y, width, height]) if has_viewports() => {
                     gl.ViewportIndexedf(0, x, y, width, height)
                 }

@@ -3,11 +3,10 @@
 use gl_interop_sys::gl;
 use gpuimg_core::{Alpha, Rect};
 
-use crate::context::Setting;
-use crate::draw::{Canvas, plain_sampler};
+use crate::draw::Canvas;
+use crate::fetch::Fetcher;
 use crate::program::Program;
 use crate::program::Uniform::{Int, Vec4};
-use crate::resource::Object;
 use crate::{Context, Error, Framebuffer, Kind, Result, Texture, TextureTarget};
 
 const BACKGROUND: [f32; 4] = [0.125, 0.125, 0.125, 1.0];
@@ -58,9 +57,10 @@ pub struct Look {
 /// Draws 2D textures of floats or normalised integers. Magnified texels are squares, minified ones are averaged,
 /// and one channel is gray.
 pub struct Presenter {
+    context: Context,
     canvas: Canvas,
     program: Program,
-    sampler: Object,
+    fetcher: Fetcher,
 }
 
 impl Presenter {
@@ -71,7 +71,7 @@ impl Presenter {
     pub fn new(context: &Context) -> Result<Self> {
         context.during("preparing to draw", |gl| {
             let program = Canvas::program(gl, "present.frag", &[include_str!("present.frag")])?;
-            Ok(Self { canvas: Canvas::new(gl), program, sampler: plain_sampler(gl) })
+            Ok(Self { context: context.clone(), canvas: Canvas::new(gl), program, fetcher: Fetcher::new(gl) })
         })
     }
 
@@ -80,11 +80,14 @@ impl Presenter {
     /// # Errors
     /// As [`draw`](Self::draw).
     pub fn show(&self, target: &Framebuffer, texture: &Texture) -> Result<()> {
-        let [picture, window] =
-            [texture.description()?, target.description()?].map(|of| [of.width as f64, of.height as f64]);
-        let area = Area::fitting(picture, window);
-        self.clear(target)?;
-        self.draw(target, texture, &Look { area, clip: area, exposure: None, alpha: Alpha::Straight })
+        // One scope around all four calls, so that the context is switched at most once.
+        self.context.during("showing a texture", |_| {
+            let [picture, window] =
+                [texture.description()?, target.description()?].map(|of| [of.width as f64, of.height as f64]);
+            let area = Area::fitting(picture, window);
+            self.clear(target)?;
+            self.draw(target, texture, &Look { area, clip: area, exposure: None, alpha: Alpha::Straight })
+        })
     }
 
     /// Fills `target` with dark gray.
@@ -92,8 +95,9 @@ impl Presenter {
     /// # Errors
     /// [`Error::Invalid`] if it is incomplete.
     pub fn clear(&self, target: &Framebuffer) -> Result<()> {
-        self.sampler.context.during("clearing a framebuffer", |gl| {
+        self.context.during("clearing a framebuffer", |gl| {
             target.describe(gl)?;
+            gl.check_unconditional()?;
             gl.draw_into(target.name());
             // SAFETY: the context is current, and the pointer is to four values.
             unsafe { gl.ClearBufferfv(gl::COLOR, 0, BACKGROUND.as_ptr()) };
@@ -106,7 +110,7 @@ impl Presenter {
     /// # Errors
     /// [`Error::Invalid`] for another kind of texture, or an incomplete framebuffer.
     pub fn draw(&self, target: &Framebuffer, texture: &Texture, look: &Look) -> Result<()> {
-        self.sampler.context.during("drawing a texture", |gl| {
+        self.context.during("drawing a texture", |gl| {
             let (window, picture) = (target.describe(gl)?.0, texture.describe(gl, 0)?);
             if texture.target() != TextureTarget::TwoD || picture.format.is_integer() {
                 return Err(Error::Invalid(format!(
@@ -128,7 +132,7 @@ impl Presenter {
             ];
             gl.check_unconditional()?;
             self.program.bind(gl, &uniforms)?;
-            gl.set(Setting::Sampler { unit: 0, name: self.sampler.name });
+            self.fetcher.expose(gl, texture, 0, picture.format);
             self.canvas.take_over(gl, target.name());
             let Area { corner, size } = area.within(clip).within(Area { corner: [0.0; 2], size: window });
             let [left, right] = [corner[0], corner[0] + size[0]].map(|x| x.round().min(window[0]) as usize);

@@ -27,7 +27,12 @@ pub struct Copies {
 
 impl Copies {
     pub fn new(gl: &Scope) -> Self {
-        Self { kept: Vec::new(), renderbuffer_reader: Object::new(gl, ObjectKind::Framebuffer) }
+        let renderbuffer_reader = Object::new(gl, ObjectKind::Framebuffer);
+        // Before 4.1, a draw buffer with no attachment makes a framebuffer incomplete, even to read.
+        gl.set(Setting::Framebuffer(gl::DRAW_FRAMEBUFFER, renderbuffer_reader.name));
+        // SAFETY: the context is current, and the framebuffer is ours.
+        unsafe { gl.DrawBuffer(gl::NONE) };
+        Self { kept: Vec::new(), renderbuffer_reader }
     }
 
     /// A texture with `region` of the bound read framebuffer in the same place.

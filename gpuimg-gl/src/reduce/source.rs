@@ -1,13 +1,11 @@
 //! What is reduced, and how it gets onto texture unit 0 with nothing between its pixels and the shader.
 
-use gl_interop_sys::gl::{self, types::GLint};
 use gpuimg_core::Rect;
 
 use super::copy::Copies;
 use super::shaders::Encoding;
-use crate::context::Setting;
-use crate::draw;
-use crate::resource::{Object, stored_format};
+use crate::fetch::Fetcher;
+use crate::resource::stored_format;
 use crate::{
     Description, Error, Framebuffer, InternalFormat, Kind, Renderbuffer, Result, Scope, Texture,
     TextureTarget,
@@ -75,14 +73,13 @@ impl Input {
 }
 
 pub struct Reader {
-    /// Overrides the texture's filters, which could make it incomplete, and its depth comparison.
-    sampler: Object,
+    fetcher: Fetcher,
     copies: Copies,
 }
 
 impl Reader {
     pub fn new(gl: &Scope) -> Self {
-        Self { sampler: draw::plain_sampler(gl), copies: Copies::new(gl) }
+        Self { fetcher: Fetcher::new(gl), copies: Copies::new(gl) }
     }
 
     /// Puts `source` on unit 0 until the scope ends.
@@ -109,8 +106,7 @@ impl Reader {
         };
         let description = texture.describe(gl, level)?;
         let region = region_of(&description, source.region)?;
-        expose(gl, &texture, level, description.format.is_depth());
-        gl.set(Setting::Sampler { unit: 0, name: self.sampler.name });
+        self.fetcher.expose(gl, &texture, level, description.format);
 
         let mut format = description.format;
         if format.is_packed() && format.kind == Kind::Unorm {
@@ -137,34 +133,5 @@ fn region_of(picture: &Description, region: Option<Rect>) -> Result<Rect> {
         false => Err(Error::Invalid(format!(
             "the region of {width}x{height} at ({x}, {y}) is empty or leaves the picture, {picture}: keep it inside"
         ))),
-    }
-}
-
-/// Overrides the state of a bound texture that a sampler does not.
-fn expose(gl: &Scope, texture: &Texture, level: GLint, is_depth: bool) {
-    let (target, name) = (texture.target().raw(), texture.name());
-    let set = |parameter, value| gl.set(Setting::TextureParameter { target, name, parameter, value });
-    if texture.target() == TextureTarget::TwoD {
-        set(gl::TEXTURE_BASE_LEVEL, level);
-        let mut last_level = 0;
-        // SAFETY: the context is current, and the parameter is one value.
-        unsafe { gl.GetTexParameteriv(target, gl::TEXTURE_MAX_LEVEL, &mut last_level) };
-        set(gl::TEXTURE_MAX_LEVEL, last_level.max(level));
-    }
-    // Before 4.3 a multisampled texture has no parameters.
-    if texture.target() == TextureTarget::Multisample
-        && !gl.info().has((4, 3), "GL_ARB_texture_storage_multisample")
-    {
-        return;
-    }
-    // The compatibility profile repeats depth in green and blue.
-    let swizzle = if is_depth {
-        [gl::RED, gl::ZERO, gl::ZERO, gl::ONE]
-    } else {
-        [gl::RED, gl::GREEN, gl::BLUE, gl::ALPHA]
-    };
-    (gl::TEXTURE_SWIZZLE_R..).zip(swizzle).for_each(|(parameter, channel)| set(parameter, channel as GLint));
-    if is_depth && gl.info().has((4, 3), "GL_ARB_stencil_texturing") {
-        set(gl::DEPTH_STENCIL_TEXTURE_MODE, gl::DEPTH_COMPONENT as GLint);
     }
 }

@@ -163,8 +163,10 @@ impl Framebuffer {
 
     /// It must be one of ours, with an attachment of `format`.
     pub(super) fn zero(&self, gl: &Scope, format: InternalFormat) -> Result<()> {
+        gl.check_unconditional()?;
         gl.draw_into(self.name());
         gl.set(Setting::DepthMask(gl::TRUE));
+        gl.set(Setting::StencilMask(0xFF));
         // SAFETY: the context is current, and each pointer is to four values.
         unsafe {
             match format.kind {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gpuimg_core::Alpha;
-use gpuimg_gl::{Area, Framebuffer, InternalFormat as F, Look, Presenter, Texture};
+use gpuimg_gl::{Area, Framebuffer, InternalFormat as F, Look, Presenter, Texture, gl};
 use libtest_mimic::Trial;
 
 use super::support::headless;
@@ -11,7 +11,7 @@ use crate::support::{ensure_refused, trials};
 const BACKGROUND: u8 = 32;
 
 pub fn trials() -> Vec<Trial> {
-    trials![texels_are_placed_averaged_and_exposed]
+    trials![texels_are_placed_averaged_and_exposed, a_textures_parameters_have_no_effect]
 }
 
 fn texels_are_placed_averaged_and_exposed() -> Result<()> {
@@ -45,4 +45,21 @@ fn texels_are_placed_averaged_and_exposed() -> Result<()> {
     let srgb = Texture::from_pixels(&context, F::SRGB8_ALPHA8, 2, 1, &[[0u8, 77, 0, 255], [0, 255, 0, 0]])?;
     assert_eq!(drawn(&srgb, plain)?[..4], [77, 77, 102, 102]);
     ensure_refused(drawn(&Texture::new(&context, F::R8UI, 1, 1)?, plain), &["R8UI", "cannot be drawn"])
+}
+
+fn a_textures_parameters_have_no_effect() -> Result<()> {
+    let context = headless()?;
+    let texture = Texture::from_pixels(&context, F::RGBA8, 1, 1, &[[10u8, 20, 30, 255]])?;
+    let target = Framebuffer::with_texture(&Texture::new(&context, F::RGBA8, 1, 1)?)?;
+    for (parameter, value) in [(gl::TEXTURE_SWIZZLE_R, gl::BLUE), (gl::TEXTURE_BASE_LEVEL, 1)] {
+        // SAFETY: the context is current.
+        context.enter(|gl| unsafe {
+            gl.BindTexture(gl::TEXTURE_2D, texture.name());
+            gl.TexParameteri(gl::TEXTURE_2D, parameter, value as i32);
+            Ok(())
+        })?;
+        Presenter::new(&context)?.show(&target, &texture)?;
+        assert_eq!(target.download::<u8>()?, [10, 20, 30, 255]);
+    }
+    Ok(())
 }

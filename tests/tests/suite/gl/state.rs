@@ -29,7 +29,11 @@ pub fn trials() -> Vec<Trial> {
         warm_calls_create_no_objects,
     ];
     all.extend(trials![hostile_core_state, hostile_compatibility_state, a_debug_callback_hears_no_error]);
-    let only_3_3 = &[("MESA_GL_VERSION_OVERRIDE", "3.3COMPAT")];
+    // Without that extension, a framebuffer is complete only if its draw buffer has an attachment.
+    let only_3_3 = &[
+        ("MESA_GL_VERSION_OVERRIDE", "3.3COMPAT"),
+        ("MESA_EXTENSION_OVERRIDE", "-GL_ARB_ES2_compatibility"),
+    ];
     all.push(trial::in_child(module_path!(), "hostile_3_3_state", only_3_3, || {
         under_hostile_state(&Application::with(GlProfile::Compatibility, (3, 3), 0)?.wrap()?)
     }));
@@ -72,6 +76,7 @@ fn under_hostile_state(context: &Context) -> Result<()> {
     ensure_about(reducer.mean(&framebuffer)?, [1.0, 0.2, 0.0, 0.4])?;
     ensure!(framebuffer.download::<[u8; 4]>()? == [[255, 51, 0, 102]; 63]);
     ensure_about(reducer.mean(&Renderbuffer::multisampled(context, F::RGBA8, 3, 3, 4)?)?, [0.0; 4])?;
+    ensure!(reducer.mean(&Renderbuffer::new(context, F::DEPTH24_STENCIL8, 3, 3)?)?[0] == 0.0);
     share_and_present(context, &renderbuffer, &framebuffer)?;
     drop(reducer);
     before.ensure_same(&Snapshot::take(context)?)
@@ -99,7 +104,10 @@ fn share_and_present(
     unsafe { context.load_texture(&stream, texture.name(), &red, Mapping::BGR) }?;
     Presenter::new(context)?.show(framebuffer, &texture)?;
     ensure!(framebuffer.download::<[u8; 4]>()? == [[255, 0, 0, 255]; 63]);
-    Ok(())
+    let multisampled =
+        Framebuffer::with_renderbuffer(&Renderbuffer::multisampled(context, F::RGBA8, 9, 7, 4)?)?;
+    Presenter::new(context)?.show(&multisampled, &texture)?;
+    ensure_about(Reducer::new(context)?.mean(&multisampled)?, [1.0, 0.0, 0.0, 1.0])
 }
 
 fn pending_errors_stay_pending(method: Method) -> Result<()> {
@@ -168,6 +176,7 @@ fn feedback_goes_on_recording(method: Method) -> Result<()> {
 fn state_that_cannot_be_put_back_is_refused(method: Method) -> Result<()> {
     let (context, mut reducer) = method.reducer()?;
     let (gl, texture) = (context.gl(), Texture::from_pixels(&context, F::R8, 1, 1, &[255u8])?);
+    let (presenter, target) = (Presenter::new(&context)?, Framebuffer::with_texture(&texture)?);
     let mut nothing_passed = 0;
     // SAFETY: the context is current, and the pointer is to one name.
     unsafe {
@@ -176,6 +185,8 @@ fn state_that_cannot_be_put_back_is_refused(method: Method) -> Result<()> {
         gl.EndQuery(gl::SAMPLES_PASSED);
         gl.BeginConditionalRender(nothing_passed, gl::QUERY_WAIT);
         ensure_refused(reducer.mean(&texture), &["conditional rendering", "glEndConditionalRender"])?;
+        ensure_refused(presenter.clear(&target), &["conditional rendering"])?;
+        ensure_refused(Renderbuffer::new(&context, F::R8, 1, 1), &["conditional rendering"])?;
         gl.EndConditionalRender();
 
         let doomed = program(gl);

@@ -5,7 +5,7 @@ use gpuimg_gl::{Context, Framebuffer, InternalFormat as F, PixelBuffer, Renderbu
 
 use crate::gl::support::program;
 
-pub const CAPABILITIES: [u32; 14] = [
+pub const CAPABILITIES: [u32; 16] = [
     gl::BLEND,
     gl::CLIP_DISTANCE0,
     gl::CLIP_DISTANCE5,
@@ -14,9 +14,11 @@ pub const CAPABILITIES: [u32; 14] = [
     gl::DEPTH_TEST,
     gl::DITHER,
     gl::FRAMEBUFFER_SRGB,
+    gl::MULTISAMPLE,
     gl::POLYGON_SMOOTH,
     gl::RASTERIZER_DISCARD,
     gl::SAMPLE_ALPHA_TO_COVERAGE,
+    gl::SAMPLE_COVERAGE,
     gl::SAMPLE_MASK,
     gl::SCISSOR_TEST,
     gl::STENCIL_TEST,
@@ -58,6 +60,9 @@ pub fn set(context: &Context) -> Result<impl Sized + use<>> {
         gl.DepthFunc(gl::NEVER);
         gl.DepthMask(gl::FALSE);
         gl.StencilFunc(gl::NEVER, 0, 0);
+        gl.StencilMaskSeparate(gl::FRONT, 1);
+        gl.StencilMaskSeparate(gl::BACK, 2);
+        gl.SampleCoverage(0.0, gl::FALSE);
         gl.SampleMaski(0, 0);
         gl.ColorMaski(0, 0, 1, 0, 0);
         gl.PolygonMode(gl::FRONT_AND_BACK, gl::POINT);

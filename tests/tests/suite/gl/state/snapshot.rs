@@ -6,7 +6,7 @@ use gpuimg_gl::{Context, gl};
 use super::hostile::{ALPHA_TEST, CAPABILITIES, CLAMP_FRAGMENT_COLOR, PIXEL_STORE};
 use crate::gl::support::integer;
 
-const PLAIN: [u32; 19] = [
+const PLAIN: [u32; 21] = [
     gl::ACTIVE_TEXTURE,
     gl::CLAMP_READ_COLOR,
     gl::COPY_WRITE_BUFFER,
@@ -20,6 +20,8 @@ const PLAIN: [u32; 19] = [
     gl::READ_FRAMEBUFFER_BINDING,
     gl::RENDERBUFFER_BINDING,
     gl::SHADER_STORAGE_BUFFER_BINDING,
+    gl::STENCIL_BACK_WRITEMASK,
+    gl::STENCIL_WRITEMASK,
     gl::TRANSFORM_FEEDBACK_ACTIVE,
     gl::TRANSFORM_FEEDBACK_PAUSED,
     gl::VERTEX_ARRAY_BINDING,
