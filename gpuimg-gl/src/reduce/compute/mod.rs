@@ -55,10 +55,11 @@ impl Compute {
         ];
         program.set(gl, &uniforms);
         let rows = plan.work_groups().div_ceil(MOST_GROUPS);
+        // The storage barrier is for the buffer's next reduction, should nobody wait for this one.
         // SAFETY: the context has compute shaders, and the buffer has room for each block's result.
         unsafe {
             gl.DispatchCompute(plan.work_groups().div_ceil(rows) as u32, rows as u32, 1);
-            gl.MemoryBarrier(gl::BUFFER_UPDATE_BARRIER_BIT);
+            gl.MemoryBarrier(gl::BUFFER_UPDATE_BARRIER_BIT | gl::SHADER_STORAGE_BARRIER_BIT);
         }
         Ok(Partials::Totals { per_tile: plan.blocks_per_tile })
     }
@@ -69,6 +70,9 @@ impl Compute {
         let totals_before = |dispatch: usize| (0..dispatch).map(groups).map(|[x, y]| x * y).sum();
         let batches = levels.chunks(LEVELS_PER_DISPATCH);
         bind_totals(gl, &self.totals, totals_before(batches.len()))?;
+        // Nothing else makes image stores wait for earlier draws that read the levels.
+        // SAFETY: the context has compute shaders.
+        unsafe { gl.MemoryBarrier(gl::SHADER_IMAGE_ACCESS_BARRIER_BIT) };
 
         for (dispatch, levels) in batches.enumerate() {
             for (unit, level) in (0..).zip(levels) {
