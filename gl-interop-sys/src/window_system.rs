@@ -68,6 +68,7 @@ function_table! {
     /// The part of Xlib through which GLX reports errors.
     pub struct Xlib: extern "C" in "Xlib" {
         fn XSetErrorHandler(handler: XErrorHandler) -> XErrorHandler;
+        fn XSync(display: Handle, discards_events: c_int) -> c_int;
     }
 }
 

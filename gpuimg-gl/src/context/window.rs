@@ -28,8 +28,9 @@ impl Context {
     ) -> Result<Self> {
         let no_handle =
             |error| Error::NoContext(format!("the window has no handle ({error}): open it first"));
+        let display = window.display_handle().map_err(no_handle)?;
         let request = Request {
-            display: window.display_handle().map_err(no_handle)?.as_raw(),
+            display: display.as_raw(),
             window: window.window_handle().map_err(no_handle)?.as_raw(),
             size: [width, height].map(at_least_one),
             options,
@@ -42,7 +43,7 @@ impl Context {
         let _previous = Suspended::new();
         let mut failures = Vec::new();
         for &system in systems {
-            match x_errors::caught(|| keeping_egl_api(|| request.create_current(system))) {
+            match x_errors::caught(display, || keeping_egl_api(|| request.create_current(system))) {
                 Ok((context, surface)) => {
                     let created =
                         Created { context, surface: Some(surface), _window: Some(Box::new(window)) };
