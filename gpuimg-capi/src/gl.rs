@@ -297,26 +297,23 @@ pub unsafe extern "C" fn gpuimg_gl_reduce(
     call(|| {
         let reduction = choice(reduction, &REDUCTIONS, "the reduction")?;
         let result = given(std::ptr::NonNull::new(result), "the place for the result")?;
-        let grid =
-            tiles.map_or(Tiles::WHOLE, |tiles| Tiles::Grid(tiles.columns as usize, tiles.rows as usize));
+        let (columns, rows) = tiles.map_or((1, 1), |tiles| (tiles.columns as usize, tiles.rows as usize));
         let region =
             tiles.map(|tiles| tiles.region.map(|edge| edge as usize)).filter(|region| *region != [0; 4]);
-        // SAFETY: the object is this thread's, and the result has four values for each tile.
+        // SAFETY: the object is this thread's, and the result has four values for each tile of a grid that fits.
         given(gl, "the context")?.0.with(|(context, reducer)| unsafe {
             let mut reduce = |whole: Source<'_>| {
                 let part = region.map_or(whole, |[x, y, width, height]| {
                     Source::region(whole, Rect::new(x, y, width, height))
                 });
-                reducer.start(part, reduction, grid)?.wait()
+                let pending = reducer.start(part, reduction, Tiles::Grid(columns, rows))?;
+                pending.wait_into(std::slice::from_raw_parts_mut(result.as_ptr().cast(), columns * rows))
             };
-            let reduced = match kind {
+            match kind {
                 GPUIMG_GL_RENDERBUFFER => reduce((&Renderbuffer::from_name(context, name)?).into()),
                 GPUIMG_GL_FRAMEBUFFER => reduce((&Framebuffer::from_name(context, name)?).into()),
                 _ => reduce((&texture(context, kind, name)?).into()),
-            }?;
-            let values = reduced.values.as_flattened();
-            result.as_ptr().copy_from_nonoverlapping(values.as_ptr(), values.len());
-            Ok(())
+            }
         })
     })
 }

@@ -2,10 +2,13 @@
 
 use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
+use std::rc::Rc;
 
 use gl_interop_sys::window_system::{
     EGL_DRAW, EGL_HEIGHT, EGL_READ, EGL_WIDTH, Egl, GLX_HEIGHT, GLX_WIDTH, Glx, Handle, User32, Wgl,
 };
+
+use super::Inner;
 
 #[derive(Clone, Copy)]
 enum System {
@@ -131,12 +134,12 @@ impl Binding {
 pub struct Suspended {
     binding: Option<Binding>,
     /// If that context is ours, it must not be destroyed meanwhile.
-    _alive: Option<super::Context>,
+    _alive: Option<Rc<Inner>>,
 }
 
 impl Suspended {
     pub fn new() -> Self {
-        Self { binding: Binding::release(), _alive: super::Context::left_current() }
+        Self { binding: Binding::release(), _alive: Inner::left_current() }
     }
 }
 

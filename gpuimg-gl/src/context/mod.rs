@@ -30,16 +30,16 @@ use crate::{Error, Result};
 
 thread_local! {
     /// The context that [`Context::make_current`] was last called on.
-    static LEFT_CURRENT: RefCell<Weak<Shared>> = const { RefCell::new(Weak::new()) };
+    static LEFT_CURRENT: RefCell<Weak<Inner>> = const { RefCell::new(Weak::new()) };
 }
 
 /// An OpenGL context. Clones are the same context, and it lives as long as any object made in it.
 ///
 /// It belongs to the thread that made it, as do its objects.
 #[derive(Clone)]
-pub struct Context(Rc<Shared>, Rc<Loaded>);
+pub struct Context(Rc<Inner>, Rc<Loaded>);
 
-struct Shared {
+struct Inner {
     gl: Box<Gl>,
     info: ContextInfo,
     binding: Binding,
@@ -58,7 +58,7 @@ enum Owner {
 impl Context {
     fn new(gl: Box<Gl>, info: ContextInfo, binding: Binding, owner: Owner) -> Self {
         Self(
-            Rc::new(Shared {
+            Rc::new(Inner {
                 gl,
                 info,
                 binding,
@@ -138,14 +138,6 @@ impl Context {
         Ok(())
     }
 
-    fn left_current() -> Option<Self> {
-        LEFT_CURRENT
-            .try_with(|context| context.borrow().upgrade())
-            .ok()
-            .flatten()
-            .map(|shared| Self(shared, Rc::default()))
-    }
-
     /// For a context that is not current, since only ours may be made so.
     fn check_ours(&self) -> Result<()> {
         if matches!(self.0.owner, Owner::Library(_)) {
@@ -191,7 +183,11 @@ impl Context {
     }
 }
 
-impl Shared {
+impl Inner {
+    fn left_current() -> Option<Rc<Self>> {
+        LEFT_CURRENT.try_with(|context| context.borrow().upgrade()).ok().flatten()
+    }
+
     fn is_current(&self) -> bool {
         self.binding.is_current()
             && match &self.owner {
@@ -214,7 +210,7 @@ impl Shared {
     }
 }
 
-impl Drop for Shared {
+impl Drop for Inner {
     fn drop(&mut self) {
         if !self.is_current() {
             return;

@@ -21,7 +21,7 @@ pub struct Scope<'a> {
     context: &'a Context,
     what: &'static str,
     /// What each changed setting was, in the order of first change.
-    found: RefCell<SmallVec<[Setting; 16]>>,
+    found: RefCell<SmallVec<[Setting; 32]>>,
     applications_errors: Flags,
     our_error: Cell<Option<GLenum>>,
     _previous: Option<Suspended>,
@@ -150,15 +150,15 @@ impl<'a> Scope<'a> {
 impl Drop for Scope<'_> {
     fn drop(&mut self) {
         self.restore();
-        let shared = &self.context.0;
-        shared.open_scopes.update(|count| count - 1);
+        let inner = &self.context.0;
+        inner.open_scopes.update(|count| count - 1);
         OPEN_ON_THREAD.set(OPEN_ON_THREAD.get() - 1);
         // SAFETY: the context is current until `_previous` is dropped.
-        unsafe { shared.registry.unregister_dropped() };
+        unsafe { inner.registry.unregister_dropped() };
         // Not earlier, since an outer scope may yet bind one of them again.
-        if shared.open_scopes.get() == 0 {
+        if inner.open_scopes.get() == 0 {
             // SAFETY: the context is current until `_previous` is dropped.
-            unsafe { shared.delete_dropped() };
+            unsafe { inner.delete_dropped() };
         }
         self.applications_errors
             .iter()

@@ -44,12 +44,14 @@ impl Fold {
         }
     }
 
-    pub fn apply(&self, bytes: &[u8]) -> Reduced {
-        let [columns, rows] = self.tiling.counts();
-        let tiles = (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)));
-        let mut values = Vec::with_capacity(columns * rows);
-        values.extend(tiles.map(|(column, row)| self.tile(bytes, columns, column, row)));
-        Reduced { columns, rows, values }
+    /// `values` has a place for each tile.
+    pub fn apply(&self, bytes: &[u8], values: &mut [[f64; 4]]) {
+        let [columns, _] = self.tiling.counts();
+        for (row, values) in values.chunks_mut(columns).enumerate() {
+            for (column, value) in values.iter_mut().enumerate() {
+                *value = self.tile(bytes, columns, column, row);
+            }
+        }
     }
 
     fn tile(&self, bytes: &[u8], columns: usize, column: usize, row: usize) -> [f64; 4] {

@@ -95,7 +95,7 @@ impl Reducer {
 
     /// As [`mean`](Self::mean), of each tile, with one readback.
     pub fn tile_means<'a>(&mut self, source: impl Into<Source<'a>>, tiles: Tiles) -> Result<Reduced> {
-        self.finish(source.into(), Reduction::Mean, tiles)
+        self.finish(source.into(), Reduction::Mean, tiles, Pending::wait)
     }
 
     /// Queues a reduction of each tile, and does not wait. The source may be drawn to or dropped at once.
@@ -151,11 +151,19 @@ impl Reducer {
     }
 
     fn whole(&mut self, source: Source, reduction: Reduction) -> Result<[f64; 4]> {
-        Ok(self.finish(source, reduction, Tiles::WHOLE)?.values[0])
+        let mut value = [[0.0; 4]];
+        self.finish(source, reduction, Tiles::WHOLE, |pending| pending.wait_into(&mut value))?;
+        Ok(value[0])
     }
 
-    fn finish(&mut self, source: Source, reduction: Reduction, tiles: Tiles) -> Result<Reduced> {
+    fn finish<T>(
+        &mut self,
+        source: Source,
+        reduction: Reduction,
+        tiles: Tiles,
+        wait: impl FnOnce(Pending) -> Result<T>,
+    ) -> Result<T> {
         // One scope around both halves, so that the context is switched at most once.
-        self.context.clone().during("reducing a picture", |_| self.start(source, reduction, tiles)?.wait())
+        self.context.clone().during("reducing a picture", |_| wait(self.start(source, reduction, tiles)?))
     }
 }

@@ -106,15 +106,32 @@ impl Pending {
     /// # Errors
     /// As [`Context::enter`](crate::Context::enter).
     pub fn wait(self) -> Result<Reduced> {
+        let [columns, rows] = self.fold.tiling.counts();
+        let mut values = vec![[0.0; 4]; columns * rows];
+        self.wait_into(&mut values).map(|()| Reduced { columns, rows, values })
+    }
+
+    /// As [`wait`](Self::wait), with no allocation: `values` becomes [`Reduced::values`].
+    ///
+    /// # Errors
+    /// Also [`Error::Invalid`] unless it has one place for each tile.
+    pub fn wait_into(self, values: &mut [[f64; 4]]) -> Result<()> {
         const READING: &str = "reading a reduction's result";
+        let [columns, rows] = self.fold.tiling.counts();
+        if values.len() != columns * rows {
+            return Err(Error::Invalid(format!(
+                "there is room for {} results, and {columns}x{rows} tiles: give one place for each tile",
+                values.len()
+            )));
+        }
         self.slot.done.context.during(READING, |gl| {
             let bytes = self.fold.bytes();
             gl.set(Setting::Buffer(TARGET, self.slot.buffer.name()));
             // SAFETY: the context is current. A mapping that is not null has `bytes` until it is unmapped.
             let (reduced, is_intact) = unsafe {
                 let mapped = gl.MapBufferRange(TARGET, 0, bytes as isize, gl::MAP_READ_BIT);
-                let reduced =
-                    (!mapped.is_null()).then(|| self.fold.apply(slice::from_raw_parts(mapped.cast(), bytes)));
+                let reduced = (!mapped.is_null())
+                    .then(|| self.fold.apply(slice::from_raw_parts(mapped.cast(), bytes), values));
                 (reduced, gl.UnmapBuffer(TARGET) == gl::TRUE)
             };
             gl.check()?;

@@ -1,7 +1,5 @@
 //! Buffer objects that hold pixels.
 
-use std::rc::Rc;
-
 use bytemuck::Pod;
 use gl_interop_sys::gl::{self, types::GLuint};
 
@@ -15,7 +13,7 @@ const TARGET: u32 = gl::COPY_WRITE_BUFFER;
 /// A buffer object, ours or the application's. Clones are the same buffer.
 #[derive(Clone, Debug)]
 pub struct PixelBuffer {
-    pub(crate) object: Rc<Object>,
+    pub(crate) object: Object,
 }
 
 impl PixelBuffer {
@@ -30,7 +28,7 @@ impl PixelBuffer {
             ))
         })?;
         context.during("creating a buffer", |gl| {
-            let buffer = Self { object: Rc::new(Object::new(gl, ObjectKind::Buffer)) };
+            let buffer = Self { object: Object::new(gl, ObjectKind::Buffer) };
             gl.set(Setting::Buffer(TARGET, buffer.name()));
             // SAFETY: the vector has that many bytes.
             unsafe { gl.BufferData(TARGET, bytes as isize, zeros.as_ptr().cast(), gl::DYNAMIC_COPY) };
@@ -46,9 +44,7 @@ impl PixelBuffer {
     /// # Errors
     /// [`Error::Invalid`] if there is no such buffer.
     pub unsafe fn from_name(context: &Context, name: GLuint) -> Result<Self> {
-        let object = Object::borrowed(context, ObjectKind::Buffer, name);
-        context.during("wrapping a buffer", |gl| object.check(gl))?;
-        Ok(Self { object: Rc::new(object) })
+        Ok(Self { object: Object::existing(context, ObjectKind::Buffer, name)? })
     }
 
     /// Its OpenGL name.

@@ -1,7 +1,5 @@
 //! Framebuffers, and what they read from.
 
-use std::rc::Rc;
-
 use gl_interop_sys::gl;
 use gl_interop_sys::gl::types::{GLenum, GLint, GLuint};
 
@@ -15,8 +13,8 @@ use crate::{Context, Error, InternalFormat, Kind, Result, Scope};
 /// Its picture is the buffer that `glReadBuffer` selects, or its depth if that is `GL_NONE`.
 #[derive(Clone, Debug)]
 pub struct Framebuffer {
-    object: Rc<Object>,
-    _attached: Option<Rc<Object>>,
+    object: Object,
+    _attached: Option<Object>,
 }
 
 impl Framebuffer {
@@ -56,11 +54,11 @@ impl Framebuffer {
 
     fn create(
         gl: &Scope,
-        attached: &Rc<Object>,
+        attached: &Object,
         description: Description,
         attach: impl FnOnce(GLenum),
     ) -> Result<Self> {
-        let object = Rc::new(Object::new(gl, ObjectKind::Framebuffer));
+        let object = Object::new(gl, ObjectKind::Framebuffer);
         gl.set(Setting::Framebuffer(gl::DRAW_FRAMEBUFFER, object.name));
         gl.set(Setting::Framebuffer(gl::READ_FRAMEBUFFER, object.name));
         attach(attachment_point(description.format));
@@ -83,7 +81,7 @@ impl Framebuffer {
 
     /// The default framebuffer: that of the window or surface that the context is current on.
     pub fn default_of(context: &Context) -> Self {
-        Self { object: Rc::new(Object::borrowed(context, ObjectKind::Framebuffer, 0)), _attached: None }
+        Self { object: Object::borrowed(context, ObjectKind::Framebuffer, 0), _attached: None }
     }
 
     /// The application's framebuffer, which is not deleted when this is dropped. 0 is the default one.
@@ -94,9 +92,7 @@ impl Framebuffer {
     /// # Errors
     /// [`Error::Invalid`] if there is no such framebuffer.
     pub unsafe fn from_name(context: &Context, name: GLuint) -> Result<Self> {
-        let object = Object::borrowed(context, ObjectKind::Framebuffer, name);
-        context.during("wrapping a framebuffer", |gl| object.check(gl))?;
-        Ok(Self { object: Rc::new(object), _attached: None })
+        Ok(Self { object: Object::existing(context, ObjectKind::Framebuffer, name)?, _attached: None })
     }
 
     /// Its OpenGL name.

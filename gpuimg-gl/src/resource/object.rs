@@ -1,6 +1,7 @@
 //! An OpenGL name, and who deletes it.
 
 use std::fmt;
+use std::rc::Rc;
 
 use gl_interop_sys::gl::{self, Gl, types::GLuint};
 
@@ -38,12 +39,18 @@ impl ObjectKind {
     }
 }
 
+/// Clones are the same object.
+#[derive(Clone)]
 pub struct Object {
     pub context: Context,
     pub name: GLuint,
     kind: ObjectKind,
-    is_ours: bool,
+    /// Only for ours, so that wrapping the application's name allocates nothing.
+    _ownership: Option<Rc<Ownership>>,
 }
+
+/// Deletes an object when dropped.
+struct Ownership(Object);
 
 impl Object {
     pub fn new(gl: &Scope, kind: ObjectKind) -> Self {
@@ -61,11 +68,18 @@ impl Object {
                 ObjectKind::Program => name = gl.CreateProgram(),
             }
         }
-        Self { context: gl.context().clone(), name, kind, is_ours: true }
+        let object = Self::borrowed(gl.context(), kind, name);
+        Self { _ownership: Some(Rc::new(Ownership(object.clone()))), ..object }
     }
 
     pub fn borrowed(context: &Context, kind: ObjectKind, name: GLuint) -> Self {
-        Self { context: context.clone(), name, kind, is_ours: false }
+        Self { context: context.clone(), name, kind, _ownership: None }
+    }
+
+    /// As [`borrowed`](Self::borrowed), for a name that must exist.
+    pub fn existing(context: &Context, kind: ObjectKind, name: GLuint) -> Result<Self> {
+        let object = Self::borrowed(context, kind, name);
+        context.during("wrapping an object", |gl| object.check(gl)).map(|()| object)
     }
 
     /// Checks that it may be bound in `gl`. The compatibility profile would bring a deleted name back to life.
@@ -100,11 +114,9 @@ impl Object {
     }
 }
 
-impl Drop for Object {
+impl Drop for Ownership {
     fn drop(&mut self) {
-        if self.is_ours {
-            self.context.delete(self.kind, self.name);
-        }
+        self.0.context.delete(self.0.kind, self.0.name);
     }
 }
 

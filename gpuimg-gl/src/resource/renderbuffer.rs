@@ -1,7 +1,5 @@
 //! Renderbuffers.
 
-use std::rc::Rc;
-
 use gl_interop_sys::gl::{self, types::GLuint};
 
 use super::{Description, Framebuffer, Object, ObjectKind};
@@ -11,7 +9,7 @@ use crate::{Context, Error, InternalFormat, Result, Scope};
 /// A renderbuffer, ours or the application's. Clones are the same renderbuffer.
 #[derive(Clone, Debug)]
 pub struct Renderbuffer {
-    pub(crate) object: Rc<Object>,
+    pub(crate) object: Object,
 }
 
 impl Renderbuffer {
@@ -34,7 +32,7 @@ impl Renderbuffer {
         context.during("creating a renderbuffer", |gl| {
             let description = Description { format, width, height, samples };
             description.check_fits(gl, gl::MAX_RENDERBUFFER_SIZE)?;
-            let renderbuffer = Self { object: Rc::new(Object::new(gl, ObjectKind::Renderbuffer)) };
+            let renderbuffer = Self { object: Object::new(gl, ObjectKind::Renderbuffer) };
             gl.set(Setting::Renderbuffer(renderbuffer.name()));
             // SAFETY: the context is current.
             let is_allocated = gl.attempt(|| unsafe {
@@ -58,9 +56,7 @@ impl Renderbuffer {
     /// # Errors
     /// [`Error::Invalid`] if there is no such renderbuffer.
     pub unsafe fn from_name(context: &Context, name: GLuint) -> Result<Self> {
-        let object = Object::borrowed(context, ObjectKind::Renderbuffer, name);
-        context.during("wrapping a renderbuffer", |gl| object.check(gl))?;
-        Ok(Self { object: Rc::new(object) })
+        Ok(Self { object: Object::existing(context, ObjectKind::Renderbuffer, name)? })
     }
 
     /// Its OpenGL name.

@@ -1,7 +1,6 @@
 //! Textures and their storage.
 
 use std::ptr;
-use std::rc::Rc;
 
 use gl_interop_sys::gl;
 use gl_interop_sys::gl::types::{GLenum, GLint, GLuint};
@@ -34,7 +33,7 @@ impl TextureTarget {
 /// bottom.
 #[derive(Clone, Debug)]
 pub struct Texture {
-    pub(crate) object: Rc<Object>,
+    pub(crate) object: Object,
     target: TextureTarget,
 }
 
@@ -74,7 +73,7 @@ impl Texture {
 
     /// A bound texture whose every pixel the caller will write.
     pub(crate) fn undefined(gl: &Scope, target: TextureTarget, description: Description) -> Result<Self> {
-        let texture = Self { object: Rc::new(Object::new(gl, ObjectKind::Texture)), target };
+        let texture = Self { object: Object::new(gl, ObjectKind::Texture), target };
         gl.bind_texture(target.raw(), texture.name());
         if target != TextureTarget::Multisample {
             let filter = if description.format.is_integer() { gl::NEAREST } else { gl::LINEAR };
@@ -114,7 +113,7 @@ impl Texture {
     }
 
     pub(crate) fn borrowed(context: &Context, target: TextureTarget, name: GLuint) -> Self {
-        Self { object: Rc::new(Object::borrowed(context, ObjectKind::Texture, name)), target }
+        Self { object: Object::borrowed(context, ObjectKind::Texture, name), target }
     }
 
     /// Its OpenGL name.

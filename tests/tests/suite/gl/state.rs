@@ -13,13 +13,13 @@ use glutin::context::GlProfile;
 use gpuimg_core::{Image, Pixel, Rect};
 use gpuimg_gl::{
     Context, Framebuffer, InternalFormat as F, Mapping, PixelBuffer, Presenter, Reducer, Reduction,
-    Renderbuffer, Route, Routing, Shared, Texture, TextureTarget, gl,
+    Renderbuffer, Route, Routing, Shared, Texture, TextureTarget, Tiles, gl,
 };
 use libtest_mimic::Trial;
 
 use self::snapshot::Snapshot;
 use super::support::{Application, Method, Picture, clear, ensure_about, program};
-use crate::support::{Target, ensure_refused, noise, trial, trials};
+use crate::support::{Target, ensure_refused, heap, noise, trial, trials};
 
 pub fn trials() -> Vec<Trial> {
     let mut all = trials![on Method::BOTH =>
@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
         feedback_goes_on_recording,
         state_that_cannot_be_put_back_is_refused,
         warm_calls_create_no_objects,
+        warm_reductions_of_names_allocate_nothing,
     ];
     all.extend(trials![hostile_core_state, hostile_compatibility_state, a_debug_callback_hears_no_error]);
     // Without that extension, a framebuffer is complete only if its draw buffer has an attachment.
@@ -215,4 +216,26 @@ fn warm_calls_create_no_objects(method: Method) -> Result<()> {
     let leaked = snapshot::live_names(&context);
     ensure!(leaked.is_empty(), "{leaked:?}");
     Ok(())
+}
+
+/// As `gpuimg_gl_reduce` makes them.
+fn warm_reductions_of_names_allocate_nothing(method: Method) -> Result<()> {
+    let (context, mut reducer) = method.reducer()?;
+    let texture = Texture::from_pixels(&context, F::R8, 2, 1, &[0u8, 255])?;
+    let (framebuffer, renderbuffer) =
+        (Framebuffer::with_texture(&texture)?, Renderbuffer::new(&context, F::R8, 2, 1)?);
+    let _bound = hostile::set(&context)?;
+    let mut halves = [[0.0; 4]; 2];
+    // SAFETY: nothing changes the objects.
+    let mut frame = || unsafe {
+        ensure!(reducer.mean(&Renderbuffer::from_name(&context, renderbuffer.name())?)?[0] == 0.0);
+        ensure!(reducer.mean(&Framebuffer::from_name(&context, framebuffer.name())?)?[0] == 0.5);
+        let named = Texture::from_name(&context, TextureTarget::TwoD, texture.name())?;
+        Ok(reducer.start(&named, Reduction::Mean, Tiles::Grid(2, 1))?.wait_into(&mut halves)?)
+    };
+    frame()?;
+    assert_eq!(heap::measure(frame)?.allocations, 0);
+    assert_eq!(halves.map(|mean| mean[0]), [0.0, 1.0]);
+    let whole = reducer.start(&texture, Reduction::Mean, Tiles::WHOLE)?;
+    ensure_refused(whole.wait_into(&mut halves), &["room for 2", "1x1 tiles"])
 }
