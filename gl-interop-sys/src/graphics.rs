@@ -15,19 +15,8 @@ pub type CUgraphicsResource = *mut CUgraphicsResource_st;
 
 /// CUDA may read and write the resource.
 pub const CU_GRAPHICS_REGISTER_FLAGS_NONE: c_uint = 0;
-/// CUDA only reads the resource.
-pub const CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY: c_uint = 1;
-/// CUDA writes all of the resource and reads none of it.
-pub const CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD: c_uint = 2;
 /// The resource's array can back a surface.
 pub const CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST: c_uint = 4;
-
-/// CUDA may read and write the resource while it is mapped.
-pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE: c_uint = 0;
-/// CUDA only reads the resource while it is mapped.
-pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY: c_uint = 1;
-/// CUDA writes all of the resource while it is mapped, so its contents need not be kept.
-pub const CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD: c_uint = 2;
 
 /// Every GPU that the current OpenGL context uses.
 pub const CU_GL_DEVICE_LIST_ALL: c_uint = 1;
@@ -44,9 +33,6 @@ function_table! {
         fn cuGraphicsGLRegisterBuffer(resource: *mut CUgraphicsResource, buffer: c_uint, flags: c_uint) -> CUresult;
         fn cuGraphicsUnregisterResource(resource: CUgraphicsResource) -> CUresult;
 
-        fn cuGraphicsResourceSetMapFlags as cuGraphicsResourceSetMapFlags_v2(
-            resource: CUgraphicsResource, flags: c_uint,
-        ) -> CUresult;
         fn cuGraphicsMapResources(count: c_uint, resources: *mut CUgraphicsResource, stream: CUstream) -> CUresult;
         fn cuGraphicsUnmapResources(count: c_uint, resources: *mut CUgraphicsResource, stream: CUstream) -> CUresult;
         fn cuGraphicsSubResourceGetMappedArray(

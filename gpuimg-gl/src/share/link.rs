@@ -42,9 +42,7 @@ impl Link {
     fn by(route: Route, gl: &Scope, device: &Device, resource: &Resource, storage: &Storage) -> Result<Self> {
         let (layout, texels) = storage.shape.pixels()?;
         let is_array = matches!(route, Route::Surface | Route::ArrayCopy);
-        if route.is_zero_copy() {
-            graphics_for(gl, device)?;
-        }
+        let graphics = route.is_zero_copy().then(|| graphics_for(gl, device)).transpose()?;
         let proxy = match storage.shape {
             Shape::Buffer { .. } if is_array => {
                 return Err(Error::Unsupported("a buffer has no array: choose Route::PixelBuffer".into()));
@@ -67,20 +65,20 @@ impl Link {
             Self { route, obstacle: None, storage, surface: None, registration: None, carrier: None, proxy };
 
         let stream = device.stream()?;
-        let mut registered = link.nearest(resource);
-        if route == Route::Host {
+        let Some(graphics) = graphics else {
             let (format, width, height) = (layout.format(), layout.width(), layout.height());
             link.carrier = Some(Carrier::Host(PinnedImage::with_format(device, format, width, height)?));
             link.surface =
                 Some(Surface::from_image(Image::with_format(&stream, format, width, height)?, texels)?);
             return Ok(link);
-        }
+        };
+        let mut registered = link.nearest(resource);
         if !is_array && !matches!(resource, Resource::Buffer(..)) {
             let buffer = PixelBuffer::new(gl.context(), layout.extent())?;
             registered = (&buffer, layout).into();
             link.carrier = Some(Carrier::Buffer(buffer));
         }
-        let registration = Registration::new(gl, device, &registered, route)?;
+        let registration = Registration::new(gl, graphics, device, &registered, route)?;
         // Only a mapped resource shows how CUDA sees its texels.
         // SAFETY: the registration outlives the switch, and nothing is queued on the surface.
         unsafe {

@@ -8,18 +8,21 @@ use gpuimg_core::{Alpha, Format, Mapping, Pipeline, Planes, Spec, Stream};
 use super::{Resource, Route, Routing, Shared};
 use crate::{Context, Error, InternalFormat, Result, Texture, TextureTarget};
 
-/// The textures that were loaded through a context, the latest first.
+/// What was loaded through a context.
 #[derive(Default)]
-pub(crate) struct Loaded(RefCell<Vec<Shared>>, Cell<Routing>);
+pub(crate) struct Loaded {
+    /// The latest first.
+    textures: RefCell<Vec<Shared>>,
+    routing: Cell<Routing>,
+}
 
 impl Context {
     /// Loads `src` into the `GL_TEXTURE_2D` called `name`, and says how the pixels travelled.
     ///
     /// Storage of the right size is kept if it has the image's sample type and room for its channels, or is
-    /// immutable.
-    /// Otherwise the texture gets new storage that holds the image exactly: RGBA, or RG for two channels of data. It is
-    /// registered only on first use and when its storage changes. Its parameters are left as they are.
-    /// Call [`unload_texture`](Self::unload_texture) before you give it storage yourself.
+    /// immutable. Otherwise the texture gets new storage that holds the image exactly: RGBA, or RG for two channels
+    /// of data. It is registered only on first use and when its storage changes. Its parameters are left as they
+    /// are. Call [`unload_texture`](Self::unload_texture) before you give it storage yourself.
     ///
     /// # Safety
     /// As [`Texture::from_name`].
@@ -58,13 +61,13 @@ impl Context {
 
     /// Sets the routes that later loads through this value and its clones may take. By default, any.
     pub fn set_load_routing(&self, routing: Routing) {
-        self.loaded().1.set(routing);
+        self.loaded().routing.set(routing);
     }
 
     /// Unregisters a texture that was loaded, and leaves its pixels. Until then NVIDIA's driver refuses
     /// `glTexImage2D` on it, and may keep its memory after `glDeleteTextures`.
     pub fn unload_texture(&self, name: GLuint) {
-        self.loaded().0.borrow_mut().retain(|shared| shared.resource.object().name != name);
+        self.loaded().textures.borrow_mut().retain(|shared| shared.resource.object().name != name);
     }
 
     /// # Safety
@@ -82,7 +85,7 @@ impl Context {
             )));
         }
         self.during("loading a texture", |gl| {
-            let mut loaded = self.loaded().0.borrow_mut();
+            let mut loaded = self.loaded().textures.borrow_mut();
             let is_it =
                 |shared: &Shared| shared.resource.object().name == name && shared.device == *stream.device();
             // A registration keeps a deleted texture's memory, so the stalest goes as soon as that is seen.
@@ -96,7 +99,7 @@ impl Context {
                     unsafe { Texture::from_name(&self.without_loaded(), TextureTarget::TwoD, name) }?
                 }
             };
-            let routing = self.loaded().1.get();
+            let routing = self.loaded().routing.get();
             let share = |texture: &Texture| Shared::with_routing(stream.device(), texture, routing);
             let found = texture.storage(gl, 0)?;
             let (format, suits) = storage_for(spec);

@@ -55,9 +55,15 @@ pub(super) struct Registration {
 }
 
 impl Registration {
-    /// For a route that stays on the GPU.
-    pub fn new(gl: &Scope, device: &Device, resource: &Resource, route: Route) -> Result<Self> {
-        let (graphics, name, mut raw) = (graphics_for(gl, device)?, resource.object().name, null_mut());
+    /// For a route that stays on the GPU, with the table that [`graphics_for`] gave.
+    pub fn new(
+        gl: &Scope,
+        graphics: &'static Graphics,
+        device: &Device,
+        resource: &Resource,
+        route: Route,
+    ) -> Result<Self> {
+        let (name, mut raw) = (resource.object().name, null_mut());
         let flags = match route {
             Route::Surface => CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST,
             _ => CU_GRAPHICS_REGISTER_FLAGS_NONE,
