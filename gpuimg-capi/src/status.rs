@@ -140,7 +140,9 @@ fn status_of(error: &Error) -> gpuimg_status {
         Error::Core(Core::NoGpu(_) | Core::Unsupported(_) | Core::NoCompiler(_) | Core::Bundle(_))
         | Error::NoContext(_)
         | Error::Unsupported(_) => GPUIMG_UNSUPPORTED,
-        Error::Core(Core::OutOfMemory { .. }) => GPUIMG_OUT_OF_MEMORY,
+        Error::Core(Core::OutOfMemory { .. }) | Error::Gl { code: gpuimg_gl::gl::OUT_OF_MEMORY, .. } => {
+            GPUIMG_OUT_OF_MEMORY
+        }
         Error::Core(Core::Compile { .. }) | Error::Compile { .. } => GPUIMG_COMPILE_ERROR,
         Error::Core(Core::System { .. }) | Error::Gl { .. } => GPUIMG_SYSTEM_ERROR,
         Error::Core(Core::Poisoned(_)) => GPUIMG_DEVICE_FAULT,
