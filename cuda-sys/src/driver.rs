@@ -82,6 +82,8 @@ impl CUresult {
     pub const NO_DEVICE: Self = Self(100);
     /// Device memory has an uncorrectable error.
     pub const ECC_UNCORRECTABLE: Self = Self(214);
+    /// An NVLink transfer had an uncorrectable error.
+    pub const NVLINK_UNCORRECTABLE: Self = Self(220);
     /// The GPU contained a hardware or peer-access fault.
     pub const CONTAINED: Self = Self(226);
     /// The queried work has not finished.
@@ -116,6 +118,7 @@ impl CUresult {
         matches!(
             self,
             Self::ECC_UNCORRECTABLE
+                | Self::NVLINK_UNCORRECTABLE
                 | Self::CONTAINED
                 | Self::ILLEGAL_ADDRESS
                 | Self::LAUNCH_TIMEOUT
