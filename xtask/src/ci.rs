@@ -35,8 +35,12 @@ pub fn run(args: Args) -> Result<()> {
     cmd!(shell, "cargo build --workspace --all-targets").run()?;
     let built = workspace::target_folder()?.join("debug");
     let peers = path::absolute(args.peers)?;
+    // A macro declares these modules, so `cargo fmt` does not find them.
+    let mut adjustments = shell.read_dir("gpuimg-filters/src/color/adjust")?;
+    adjustments.retain(|file| file.extension() == Some("rs".as_ref()));
     let checks = [
         cmd!(shell, "cargo fmt --all --check"),
+        cmd!(shell, "rustfmt --edition 2024 --check {adjustments...}"),
         cmd!(shell, "{built}/xtask plot --check"),
         cmd!(shell, "{built}/xtask header --check"),
         cmd!(shell, "{built}/xtask bindings").env("GPUIMG_NVRTC", &cuda12),

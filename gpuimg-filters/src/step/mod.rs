@@ -16,7 +16,7 @@ use gpuimg_core::{Error, Format, Pipeline, Pixel, Result, Spec};
 pub(crate) use self::arguments::{Arguments, grid, number, number_rows, size};
 pub use self::chain::{Chain, Destination, VideoOptions};
 
-/// Every step, by family. Each is declared beside its operation.
+/// The steps by family, but for the adjustments, which list their own. Each is declared beside its operation.
 const STEPS: &[StepKind] = &[
     // Ranks
     crate::median::MEDIAN_STEP,
@@ -77,6 +77,10 @@ const STEPS: &[StepKind] = &[
     crate::kernel_step::KERNEL_STEP,
 ];
 
+fn every_step() -> impl Iterator<Item = &'static StepKind> {
+    STEPS.iter().chain(crate::color::ADJUSTMENT_STEPS)
+}
+
 /// An operation that a step can hold.
 pub(crate) trait AnyOperation: Operation + fmt::Debug + Send + Sync {}
 
@@ -115,7 +119,7 @@ pub struct Step {
 impl Step {
     /// Every kind of step.
     pub fn kinds() -> impl Iterator<Item = StepHelp> {
-        STEPS.iter().map(|kind| kind.help)
+        every_step().map(|kind| kind.help)
     }
 
     /// The word that starts it, as in [`StepHelp::name`].
@@ -173,7 +177,7 @@ impl FromStr for Step {
 
     fn from_str(text: &str) -> Result<Self> {
         let mut arguments = Arguments::split(text)?;
-        let kind = STEPS.iter().find(|kind| kind.help.name.eq_ignore_ascii_case(arguments.name)).ok_or_else(
+        let kind = every_step().find(|kind| kind.help.name.eq_ignore_ascii_case(arguments.name)).ok_or_else(
             || {
                 let names: Vec<&str> = Self::kinds().map(|help| help.name).collect();
                 let typed = arguments.name.to_ascii_lowercase();

@@ -71,6 +71,8 @@ const FAMILIES: &[(&str, &str)] = &[
     ("scale:2,offset=1", "i16x1"),
     ("swizzle:bgr1", "u8x3"),
     ("bgr", "u8x4"),
+    ("invert", "u8x3"),
+    ("gamma:2.2", "u8x3"),
     ("premultiply", "u8x4"),
     ("unpremultiply", "f16x2"),
     ("color:pq", "u8x3"),

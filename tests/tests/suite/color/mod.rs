@@ -1,6 +1,7 @@
 //! Colour spaces and alpha.
 
 mod accuracy;
+mod adjust;
 mod alpha;
 mod cases;
 mod formats;
@@ -10,8 +11,15 @@ mod tone;
 use libtest_mimic::Trial;
 
 pub fn trials() -> Vec<Trial> {
-    [accuracy::trials(), tone::trials(), formats::trials(), cases::trials(), alpha::trials()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        accuracy::trials(),
+        tone::trials(),
+        formats::trials(),
+        cases::trials(),
+        alpha::trials(),
+        adjust::trials(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
