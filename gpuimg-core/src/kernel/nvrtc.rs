@@ -10,9 +10,15 @@ use cuda_sys::nvrtc::{Nvrtc as Table, nvrtcProgram, nvrtcResult};
 use super::{Arch, Compiler, Resources, Source};
 use crate::{Error, Result};
 
-/// As on the host device, there is no implicit FMA, and a function needs no `__device__`.
-const OPTIONS: [&str; 4] =
-    ["--std=c++17", "--fmad=false", "--device-as-default-execution-space", "--ptxas-options=-v"];
+/// As on the host device, there is no implicit FMA, a function needs no `__device__`, and no header comes from the
+/// working folder, which the cache would not know of.
+const OPTIONS: [&str; 5] = [
+    "--std=c++17",
+    "--fmad=false",
+    "--device-as-default-execution-space",
+    "--no-source-include",
+    "--ptxas-options=-v",
+];
 /// From this version NVRTC keeps a cache of its own, whose hits come without the assembler's report.
 const FIRST_WITH_CACHE: (u32, u32) = (12, 9);
 

@@ -85,6 +85,12 @@ pub fn trials() -> Vec<Trial> {
         a_bundle_that_cannot_be_read_is_named,
         the_command_runs_from_a_bundle_without_nvrtc,
     ];
+    trials.push(trial::in_child(
+        module_path!(),
+        "no_header_comes_from_the_working_folder",
+        &[],
+        stray_header,
+    ));
     trials.extend(Arch::FAMILIES.map(|arch| {
         trial::new(module_path!(), format!("every_family_compiles::{arch}"), move || {
             every_family_compiles(arch)
@@ -100,6 +106,14 @@ fn sources(arch: Arch, steps: &[(&str, &str)]) -> Result<Vec<(Arch, Source)>> {
         sources.extend(step.parse::<Step>()?.sources(arch, format.parse::<Format>()?)?);
     }
     Ok(sources.into_iter().map(|source| (arch, source)).collect())
+}
+
+fn stray_header() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("stray.h"), "__global__ void stray() {}")?;
+    std::env::set_current_dir(&folder)?;
+    let source = Source::new("main.cu", "#include \"stray.h\"", "stray");
+    ensure_refused(needs::nvrtc()?.cubin(Arch::OLDEST, &source), &["stray.h"])
 }
 
 fn every_family_compiles(arch: Arch) -> Result<()> {
