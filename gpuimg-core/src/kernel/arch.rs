@@ -43,7 +43,9 @@ impl Arch {
 
     /// Whether this GPU runs machine code built for `built`.
     pub(crate) fn runs(self, built: Self) -> bool {
-        self.0 / 10 == built.0 / 10 && built <= self
+        // Orin and Thor are Tegra chips, which share machine code with no others.
+        let is_tegra = |arch: Self| matches!(arch.0, 87 | 101 | 110);
+        built == self || (self.0 / 10 == built.0 / 10 && built < self && !is_tegra(self) && !is_tegra(built))
     }
 }
 
@@ -64,5 +66,17 @@ impl FromStr for Arch {
                 Self::OLDEST
             ))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Arch;
+
+    #[test]
+    fn machine_code_serves_later_gpus_of_its_family_but_no_tegra() {
+        let runs = |(gpu, built)| Arch(gpu).runs(Arch(built));
+        assert_eq!([(89, 80), (87, 87), (121, 120)].map(runs), [true; 3]);
+        assert_eq!([(80, 86), (90, 80), (87, 80), (89, 87), (101, 100)].map(runs), [false; 5]);
     }
 }

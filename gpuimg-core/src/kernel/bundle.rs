@@ -85,8 +85,8 @@ impl Bundle {
 
     /// The machine code of a source that runs best on `gpu`.
     pub(super) fn find(&self, source: &Digest, gpu: Arch) -> Option<&[u8]> {
-        let (&(_, built), cubin) = self.cubins.range((*source, 0)..=(*source, gpu.number())).next_back()?;
-        gpu.runs(Arch::new(built)).then_some(cubin)
+        let mut older = self.cubins.range((*source, 0)..=(*source, gpu.number()));
+        older.rfind(|((_, built), _)| gpu.runs(Arch::new(*built))).map(|(_, cubin)| &cubin[..])
     }
 }
 
