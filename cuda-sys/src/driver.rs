@@ -135,6 +135,8 @@ impl CUresult {
 
 /// The stream does not synchronise with the null stream.
 pub const CU_STREAM_NON_BLOCKING: c_uint = 1;
+/// The stream runs its work, and is not capturing it for a graph.
+pub const CU_STREAM_CAPTURE_STATUS_NONE: c_uint = 0;
 /// The event records the time.
 pub const CU_EVENT_DEFAULT: c_uint = 0;
 /// The event does not record the time, which makes it cheaper.
@@ -269,6 +271,7 @@ function_table! {
         fn cuStreamSynchronize(stream: CUstream) -> CUresult;
         fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint) -> CUresult;
         fn cuStreamGetId(stream: CUstream, id: *mut c_ulonglong) -> CUresult;
+        fn cuStreamIsCapturing(stream: CUstream, status: *mut c_uint) -> CUresult;
         fn cuStreamGetCtx(stream: CUstream, context: *mut CUcontext) -> CUresult;
 
         fn cuEventCreate(event: *mut CUevent, flags: c_uint) -> CUresult;

@@ -85,6 +85,10 @@ pub(crate) trait Backend: Graphs + Send + Sync {
     fn create_stream(&self) -> Result<RawStream>;
     /// Refuses a stream that is known not to be usable as this device's.
     fn check_foreign_stream(&self, stream: RawStream) -> Result<()>;
+    /// Whether the stream's owner is capturing its work for a graph.
+    fn is_capturing(&self, _stream: RawStream) -> Result<bool> {
+        Ok(false)
+    }
     /// A number that no other stream has had.
     fn stream_id(&self, stream: RawStream) -> Result<u64>;
     /// Queued work still completes.

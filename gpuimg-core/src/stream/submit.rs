@@ -40,6 +40,17 @@ impl Stream {
         }
         let mut memories = self.check_accesses(accesses)?;
         memories.retain(|(memory, _)| memory.has_ledger());
+        // A graph would go on using the memory after its ledger, which sees no replay, had let others have it.
+        if self.timeline.is_foreign
+            && !memories.is_empty()
+            && self.timeline.backend.is_capturing(self.timeline.raw)?
+        {
+            return Err(Error::Invalid(
+                "the stream is being captured for a graph, whose runs gpuimg could not order against other uses of \
+                 this call's memory: make the call outside the capture"
+                    .into(),
+            ));
+        }
         // One lock order for all threads.
         memories.sort_unstable_by_key(|&(memory, _)| std::ptr::from_ref(memory));
         let mut ledgers: SmallVec<[_; 16]> =

@@ -21,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
         memory_and_a_stream_of_the_runtime_api_are_shared,
         the_current_context_is_left_as_found,
         a_host_pointer_is_refused,
+        a_stream_that_is_being_captured_is_refused,
         the_default_stream_works_and_the_per_thread_one_is_refused,
     ]
 }
@@ -117,4 +118,31 @@ fn the_default_stream_works_and_the_per_thread_one_is_refused() -> Result<()> {
     let [default, per_thread] = [null_mut(), PER_THREAD].map(|raw| unsafe { Stream::from_raw(&device, raw) });
     ensure_refused(per_thread, &["cudaStreamPerThread", "pass a created stream"])?;
     ensure_works(&default?)
+}
+
+fn a_stream_that_is_being_captured_is_refused() -> Result<()> {
+    const RELAXED: u32 = 2;
+    cuda_sys::function_table! {
+        #[allow(non_snake_case)]
+        struct Capture: extern "system" in "the CUDA driver" {
+            fn cuStreamBeginCapture as cuStreamBeginCapture_v2(stream: *mut c_void, mode: u32) -> CUresult;
+            fn cuStreamEndCapture(stream: *mut c_void, graph: *mut cuda_sys::graph::CUgraph) -> CUresult;
+        }
+    }
+
+    needs::gpu()?;
+    let (owner, library) = (Target::Named.stream()?, cuda_sys::library::open_driver()?);
+    let (raw, mut graph) = (owner.as_raw(), null_mut());
+    // SAFETY: the signatures are those of cuda.h, `owner` keeps the stream alive, and the pointer is to a handle.
+    unsafe {
+        let capture = Capture::from_lookup(|name| library.symbol(name))?;
+        let stream = Stream::from_raw(owner.device(), raw)?;
+        let (src, mut dst) = (Image::<u8>::new(&stream, 8, 8)?, Image::<u8>::new(&stream, 8, 8)?);
+        assert_eq!((capture.cuStreamBeginCapture)(raw, RELAXED), CUresult::SUCCESS);
+        let copied = stream.copy(&src, &mut dst);
+        assert_eq!((capture.cuStreamEndCapture)(raw, &mut graph), CUresult::SUCCESS);
+        assert_eq!((Driver::load()?.cuGraphDestroy)(graph), CUresult::SUCCESS);
+        ensure_refused(copied, &["being captured", "outside the capture"])?;
+        ensure_works(&stream)
+    }
 }

@@ -204,6 +204,13 @@ impl Backend for Cuda {
         Ok(())
     }
 
+    fn is_capturing(&self, stream: RawStream) -> Result<bool> {
+        let mut status = CU_STREAM_CAPTURE_STATUS_NONE;
+        // SAFETY: the stream is live, and the pointer is to a live integer.
+        unsafe { call!(self, cuStreamIsCapturing(stream.cuda(), &mut status)) }?;
+        Ok(status != CU_STREAM_CAPTURE_STATUS_NONE)
+    }
+
     fn stream_id(&self, stream: RawStream) -> Result<u64> {
         let mut id = 0;
         // SAFETY: the stream is live, and the pointer is to a live integer.
