@@ -48,6 +48,18 @@ named_enum! {
     }
 }
 
+impl Primaries {
+    /// The CIE x and y of red, green, blue and white.
+    pub const fn chromaticities(self) -> [[f64; 2]; 4] {
+        const D65: [f64; 2] = [0.3127, 0.3290];
+        match self {
+            Self::Bt709 => [[0.640, 0.330], [0.300, 0.600], [0.150, 0.060], D65],
+            Self::P3 => [[0.680, 0.320], [0.265, 0.690], [0.150, 0.060], D65],
+            Self::Bt2020 => [[0.708, 0.292], [0.170, 0.797], [0.131, 0.046], D65],
+        }
+    }
+}
+
 named_enum! {
     /// How values, with full scale as 1.0, relate to displayed light.
     Transfer, "a transfer function" {

@@ -9,14 +9,6 @@ use gpuimg_core::Primaries;
 
 use super::super::metadata::Unchanged;
 
-/// Red, green and blue, as x and y.
-const PRIMARIES: [(Primaries, [[f32; 2]; 3]); 3] = [
-    (Primaries::Bt709, [[0.64, 0.33], [0.3, 0.6], [0.15, 0.06]]),
-    (Primaries::P3, [[0.68, 0.32], [0.265, 0.69], [0.15, 0.06]]),
-    (Primaries::Bt2020, [[0.708, 0.292], [0.17, 0.797], [0.131, 0.046]]),
-];
-const D65: [f32; 2] = [0.3127, 0.329];
-
 /// Writers round chromaticities, some to three digits.
 const TOLERANCE: f32 = 0.001;
 
@@ -64,10 +56,9 @@ impl Extras {
     }
 }
 
-pub fn chromaticities(primaries: Primaries) -> Option<Chromaticities> {
-    let (_, [red, green, blue]) = PRIMARIES.into_iter().find(|entry| entry.0 == primaries)?;
-    let [red, green, blue, white] = [red, green, blue, D65].map(|[x, y]| Vec2(x, y));
-    Some(Chromaticities { red, green, blue, white })
+pub fn chromaticities(primaries: Primaries) -> Chromaticities {
+    let [red, green, blue, white] = primaries.chromaticities().map(|[x, y]| Vec2(x as f32, y as f32));
+    Chromaticities { red, green, blue, white }
 }
 
 pub fn primaries(stated: Chromaticities) -> Option<Primaries> {
@@ -75,5 +66,5 @@ pub fn primaries(stated: Chromaticities) -> Option<Primaries> {
         [red, green, blue, white].into_iter().flat_map(|Vec2(x, y)| [x, y])
     };
     let is_near = |known| numbers(known).zip(numbers(stated)).all(|(a, b)| (a - b).abs() <= TOLERANCE);
-    Primaries::ALL.iter().copied().find(|&primaries| chromaticities(primaries).is_some_and(is_near))
+    Primaries::ALL.iter().copied().find(|&primaries| is_near(chromaticities(primaries)))
 }

@@ -96,6 +96,6 @@ fn header(picture: &Picture, channels: &[Channel]) -> Result<Header> {
     let primaries =
         metadata.color().map(|color| color.primaries).filter(|&primaries| primaries != Primaries::Bt709);
     header.shared_attributes.chromaticities =
-        metadata.exr.chromaticities.or(primaries.and_then(extras::chromaticities));
+        metadata.exr.chromaticities.or(primaries.map(extras::chromaticities));
     Ok(header)
 }

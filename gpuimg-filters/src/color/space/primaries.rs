@@ -4,8 +4,6 @@ use gpuimg_core::Primaries;
 
 type Vector = [f64; 3];
 
-const D65: [f64; 2] = [0.3127, 0.3290];
-
 /// The rows that turn linear RGB in `from` into linear RGB in `to`.
 pub(super) fn conversion(from: Primaries, to: Primaries) -> [Vector; 3] {
     if from == to {
@@ -23,14 +21,10 @@ pub(super) fn luminance(primaries: Primaries) -> Vector {
 
 /// Full red, green and blue in CIE XYZ.
 fn lights(primaries: Primaries) -> [Vector; 3] {
-    let chromaticities = match primaries {
-        Primaries::Bt709 => [[0.640, 0.330], [0.300, 0.600], [0.150, 0.060]],
-        Primaries::P3 => [[0.680, 0.320], [0.265, 0.690], [0.150, 0.060]],
-        Primaries::Bt2020 => [[0.708, 0.292], [0.170, 0.797], [0.131, 0.046]],
-    };
+    let [red, green, blue, white] = primaries.chromaticities();
     let xyz = |[x, y]: [f64; 2]| [x / y, 1.0, (1.0 - x - y) / y];
-    let units = chromaticities.map(xyz);
-    let in_white = amounts(units, xyz(D65));
+    let units = [red, green, blue].map(xyz);
+    let in_white = amounts(units, xyz(white));
     [0, 1, 2].map(|i| units[i].map(|value| value * in_white[i]))
 }
 
