@@ -18,8 +18,10 @@ mod view;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::builder::PossibleValuesParser;
 use clap::{CommandFactory, Parser, Subcommand};
 use gpuimg_core::Selector;
+use gpuimg_filters::Step;
 
 /// Exact, fast image processing on the GPU, or on the CPU where there is none.
 #[derive(Parser)]
@@ -65,7 +67,13 @@ fn execute(cli: Cli) -> anyhow::Result<()> {
         Command::Completions { shell } => {
             // Written straight to a closed pipe, it would panic.
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "gpuimg", &mut script);
+            let names = PossibleValuesParser::new(Step::kinds().map(|kind| kind.name));
+            let mut command = Cli::command().mut_subcommand("run", |run| {
+                run.mut_args(
+                    |arg| if arg.get_id() == "steps" { arg.value_parser(names.clone()) } else { arg },
+                )
+            });
+            clap_complete::generate(shell, &mut command, "gpuimg", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
     }

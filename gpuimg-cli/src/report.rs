@@ -59,7 +59,7 @@ impl Drop for Progress {
 
 pub fn steps_help() -> String {
     let lines = Step::kinds().map(|step| {
-        format!("\n  {:<12}{}\n  {:<12}for example {}", step.name, step.summary, "", step.example)
+        format!("\n  {:<15}{}\n  {:<15}for example {}", step.name, step.summary, "", step.example)
     });
     format!("Steps:{}\n\nBorders: replicate, reflect, reflect101, wrap, constant", lines.collect::<String>())
 }

@@ -133,6 +133,30 @@ pub fn run(args: Args) -> Result<()> {
             allowed.mean
         );
     }
+    ["yuv420p", "yuv422p10le", "gray16le"].iter().try_for_each(|format| check_pipes(&shell, &command, format))
+}
+
+/// Between two ffmpegs, the command gives the stream that ffmpeg's own median would.
+fn check_pipes(shell: &Shell, command: &Path, format: &str) -> Result<()> {
+    let y4m = "-strict -1 -f yuv4mpegpipe -";
+    let source = format!(
+        "ffmpeg -nostdin -v error -f lavfi -i testsrc2=size=64x36:rate=30000/1001 -frames:v 7 \
+         -vf setsar=16/11,format={format} -color_range pc {y4m}"
+    );
+    let [ours, theirs] = [
+        format!("{source} | \"$0\" run - - median:3 | ffmpeg -v error -i - {y4m}"),
+        format!("{source} | ffmpeg -v error -i - -vf median=radius=1 {y4m}"),
+    ]
+    .map(|line| {
+        cmd!(shell, "bash -o pipefail -c {line} {command}").quiet().output().map(|output| output.stdout)
+    });
+    let (ours, theirs) = (ours?, theirs?);
+    let header = String::from_utf8_lossy(ours.split(|&byte| byte == b'\n').next().unwrap_or_default());
+    for tag in [" F30000:1001 ", " A16:11 ", " XCOLORRANGE=FULL"] {
+        ensure!(header.contains(tag), "{format} on pipes lost{tag}: {header}");
+    }
+    ensure!(ours == theirs, "{format} on pipes differs from ffmpeg's median");
+    println!("{format} on pipes: {header}");
     Ok(())
 }
 

@@ -24,8 +24,18 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>
     if overwrites {
         file.sync_data()?;
     }
+    #[cfg(unix)]
+    check_close(file)?;
     temporary.persist(target).map_err(|error| error.error)?;
     Ok(())
+}
+
+/// A network file system may tell of a full disk only when a descriptor is closed, which `File` does not report.
+#[cfg(unix)]
+fn check_close(file: &File) -> std::io::Result<()> {
+    let descriptor = std::os::fd::IntoRawFd::into_raw_fd(file.try_clone()?);
+    // SAFETY: nothing else has this descriptor.
+    if unsafe { libc::close(descriptor) } == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }
 }
 
 struct Replacement {

@@ -19,7 +19,7 @@ use self::image::{image_to_image, video_to_image};
 use self::runner::Runner;
 use self::video_output::VideoOutput;
 use crate::files::Output;
-use crate::input::{Further, Source, cannot_read};
+use crate::input::{Further, PIPE, Source, cannot_read};
 use crate::report::ensure_usage;
 use crate::timing::{self, Phase};
 
@@ -44,6 +44,10 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
 }
 
 fn run_file(args: &Args, runner: &Runner) -> Result<()> {
+    // OUT may be meant as a folder, so this comes before its checks.
+    if args.input.path != *PIPE {
+        args.input.path.metadata().with_context(|| cannot_read(&args.input.path))?;
+    }
     ensure_usage!(
         args.out_type.is_none(),
         "--out-type applies to folders: remove it, since OUT names its format"

@@ -24,6 +24,20 @@ pub fn video_to_video(args: &Args, mut video: Reader, output: &VideoOutput, runn
     meaning::say_assumed_of_video(&args.input, video.header(), &chain);
     let mut header = video.header().clone();
     header.range = args.input.range.or(header.range);
+    for index in (0..args.steps.len()).filter(|&index| args.steps[index].name() == "resize") {
+        let up_to =
+            |end| Chain::new(chain.input, &args.steps[..end], Destination::Video(VideoOptions::default()));
+        let (before, after) = (up_to(index)?, up_to(index + 1)?.pipeline.spec());
+        let from = before.pipeline.spec();
+        let [across, down] =
+            [from.width() as u64 * after.height() as u64, from.height() as u64 * after.width() as u64];
+        // The header still has the input's axes.
+        if before.swaps_axes {
+            header.stretch_aspect(down, across)
+        } else {
+            header.stretch_aspect(across, down)
+        }
+    }
     let device = runner.device()?;
     let pipeline = chain.pipeline.build(device);
     let mut frames = Phase::Opening.measure(|| FrameStream::new(device, &pipeline))?;

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use gpuimg_core::{Color, Range, Siting, Spec, YuvFormat};
@@ -52,7 +52,12 @@ impl VideoOutput {
             "standard output is a terminal: pipe the video into a program, or name a file"
         );
         let output = Self { path, container, format };
-        output.path.as_deref().map_or(Ok(()), replace::check).with_context(|| output.cannot_write())?;
+        output
+            .path
+            .as_deref()
+            .filter(|path| !is_named_pipe(path))
+            .map_or(Ok(()), replace::check)
+            .with_context(|| output.cannot_write())?;
         Ok(Some(output))
     }
 
@@ -110,6 +115,9 @@ impl VideoOutput {
             Ok(())
         };
         let written = match &self.path {
+            Some(path) if is_named_pipe(path) => {
+                File::create(path).map_err(Into::into).and_then(|mut out| fill(&mut out))
+            }
             #[cfg(target_os = "linux")]
             Some(path) => replace::write(path, |out| crate::video::parallel::write(out.get_ref(), fill)),
             #[cfg(not(target_os = "linux"))]
@@ -147,6 +155,13 @@ impl VideoOutput {
     fn cannot_write(&self) -> String {
         format!("cannot write {}", self.name())
     }
+}
+
+fn is_named_pipe(path: &Path) -> bool {
+    #[cfg(unix)]
+    return path.metadata().is_ok_and(|found| std::os::unix::fs::FileTypeExt::is_fifo(&found.file_type()));
+    #[cfg(windows)]
+    return path.starts_with(r"\\.\pipe");
 }
 
 /// `io::stdout` searches every frame for line ends.

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use anyhow::{Context, Result, bail, ensure};
 use gpuimg_core::{Range, Siting, YuvLayout};
+use num_rational::Ratio;
 
 use super::{FileFormat, Shape, Size};
 
@@ -66,6 +67,25 @@ impl Header {
         for tag in &mut self.other_tags {
             if let Some((across, down)) = tag.strip_prefix('A').and_then(|ratio| ratio.split_once(':')) {
                 *tag = format!("A{down}:{across}");
+            }
+        }
+    }
+
+    /// For frames whose pixels have come to cover `across` over `down` times as wide a part of the picture.
+    /// Square and unknown aspects stay, so that a resize stretches such video as it does an image.
+    pub fn stretch_aspect(&mut self, across: u64, down: u64) {
+        for tag in &mut self.other_tags {
+            let stated = tag.strip_prefix('A').and_then(|ratio| ratio.split_once(':'));
+            let Some((Ok(width @ 1..), Ok(height @ 1..))) =
+                stated.map(|(a, b)| (a.parse::<u32>(), b.parse::<u32>()))
+            else {
+                continue;
+            };
+            let ratio = f64::from(width) * across as f64 / (f64::from(height) * down as f64);
+            if let Some(ratio) =
+                Ratio::<i32>::approximate_float(ratio).filter(|_| width != height && across != down)
+            {
+                *tag = format!("A{}:{}", ratio.numer(), ratio.denom());
             }
         }
     }

@@ -152,7 +152,10 @@ fn a_missing_cpp_compiler_is_named() -> Result<()> {
 }
 
 fn completions_know_the_options() -> Result<()> {
-    ensure_says(&Workspace::new()?.succeeds("completions bash")?.stdout, &["complete -F", "--out-type"])
+    ensure_says(
+        &Workspace::new()?.succeeds("completions bash")?.stdout,
+        &["complete -F", "--out-type", "median"],
+    )
 }
 
 fn devices_lists_the_chosen_one_with_its_compiler() -> Result<()> {

@@ -3,7 +3,8 @@
 mod plan;
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io;
+use std::io::ErrorKind::{QuotaExceeded, StorageFull};
 use std::num::NonZeroUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -63,7 +64,10 @@ fn on_all_cores(jobs: &[Job], runner: &Runner, process: impl Fn(&Job) -> Result<
                     return;
                 }
                 let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-                is_disk_full.fetch_or(causes.any(|cause| cause.kind() == ErrorKind::StorageFull), Relaxed);
+                is_disk_full.fetch_or(
+                    causes.any(|cause| matches!(cause.kind(), StorageFull | QuotaExceeded)),
+                    Relaxed,
+                );
                 say(format_args!("error: {error:#}"));
             } else {
                 written.fetch_add(1, Relaxed);
