@@ -10,6 +10,7 @@ mod install;
 mod kernels;
 mod pack;
 mod plot;
+mod snippets;
 mod workspace;
 
 use std::process::ExitCode;
@@ -41,6 +42,8 @@ enum Command {
     Pack(pack::Args),
     /// Draw docs/median.svg from the recorded figures.
     Plot(plot::Args),
+    /// Compile or run every block of code in the manual.
+    Snippets(snippets::Args),
 }
 
 fn main() -> ExitCode {
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Command::Kernels(args) => kernels::run(args),
         Command::Pack(args) => pack::run(args),
         Command::Plot(args) => plot::run(args),
+        Command::Snippets(args) => snippets::run(args),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     eprintln!("error: {error:#}");
