@@ -95,6 +95,10 @@ impl Device {
             Selector::Cuda(ordinal) => Arc::new(Cuda::open(ordinal, options.arch)?),
             host => Arc::new(Host::open(host, options.arch)),
         };
+        Self::over(backend, options)
+    }
+
+    pub(crate) fn over(backend: Arc<dyn Backend>, options: &DeviceOptions) -> Result<Self> {
         let device = Self(Arc::new(Shared {
             retired: Retired::default(),
             checked: Checked::default(),

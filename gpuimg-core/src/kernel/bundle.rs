@@ -101,3 +101,53 @@ impl std::fmt::Debug for Bundle {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::NvrtcTarget;
+
+    const ROUNDS: usize = 20_000;
+
+    impl Bundle {
+        /// For a fake driver: each kernel's code is only its name.
+        pub(crate) fn of_names(arch: Arch, sources: &[Source]) -> Self {
+            let entry = |source: &Source| {
+                ((source.digest(), arch.number()), format!("{0}\0{0}\0", source.entry()).into_bytes())
+            };
+            Self { cuda_version: (12, 0), cubins: sources.iter().map(entry).collect() }
+        }
+    }
+
+    /// Damage is also sealed in afresh, since the checksum would keep all of it from the decoder.
+    #[test]
+    fn damaged_bundles_are_refused_or_usable() {
+        let sources = ["a", "b", "c"].map(|name| Source::new(name, "", name));
+        let intact = Bundle::of_names(Arch::HOPPER, &sources).to_bytes();
+        let (mut rng, mut accepted) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..ROUNDS {
+            let mut bytes = intact.clone();
+            for _ in 0..rng.usize(1..4) {
+                let start = rng.usize(..=bytes.len());
+                let end = bytes.len().min(start + rng.usize(..3));
+                // A run of 0xFF is a huge length.
+                let byte = [0, 0xFF, rng.u8(..)][rng.usize(..3)];
+                bytes.splice(start..end, vec![byte; [0, 1, 1, 9][rng.usize(..4)]]);
+            }
+            if rng.usize(..8) == 0 {
+                bytes.truncate(rng.usize(..=bytes.len()));
+            }
+            assert_eq!(Bundle::from_bytes(&bytes).is_ok(), bytes == intact);
+
+            let Ok(bundle) = Bundle::from_bytes(&seal(LABEL, &bytes)) else { continue };
+            accepted += 1;
+            assert_eq!(Bundle::from_bytes(&bundle.to_bytes()).unwrap().cubins, bundle.cubins);
+            for (digest, _) in bundle.cubins.keys() {
+                let Some(cubin) = bundle.find(digest, Arch::HOPPER) else { continue };
+                let symbol = NvrtcTarget::symbol(cubin);
+                assert!(symbol.ok().is_none_or(|symbol| cubin.ends_with(symbol.to_bytes_with_nul())));
+            }
+        }
+        assert!((ROUNDS / 20..ROUNDS).contains(&accepted), "{accepted} were accepted");
+    }
+}

@@ -23,7 +23,7 @@ impl Stamp {
         if let Some(fence) = self.fence {
             return Ok(fence);
         }
-        Ok(*self.fence.insert(self.timeline.record()?))
+        Ok(*self.fence.insert(self.timeline.record_late()?))
     }
 
     fn hold_back(&mut self, waiter: &Timeline) -> Result<()> {
@@ -104,7 +104,7 @@ impl Ledger {
         self.write.iter().chain(&self.reads).all(|stamp| stamp.is_on(timeline))
     }
 
-    /// Whether nothing queued uses the memory. Never blocks.
+    /// Whether nothing queued uses the memory. Blocks only after a failure of the driver.
     pub fn is_idle(&mut self) -> bool {
         self.write.take_if(Stamp::is_complete);
         self.reads.retain(|read| !read.is_complete());
@@ -124,7 +124,12 @@ impl Ledger {
 
     /// Blocks until the memory may be released; `false` if that cannot be known, so that it must leak.
     pub fn drain(&mut self) -> bool {
+        let waited = self.wait(true).or_else(|_| {
+            // This needs no event.
+            let stamp = self.write.iter().chain(&self.reads).next();
+            stamp.map_or(Ok(()), |stamp| stamp.timeline.backend.synchronize())
+        });
         // After a fault the device runs nothing more.
-        matches!(self.wait(true), Ok(()) | Err(crate::Error::Poisoned(_)))
+        matches!(waited, Ok(()) | Err(crate::Error::Poisoned(_)))
     }
 }

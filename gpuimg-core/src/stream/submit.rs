@@ -66,13 +66,8 @@ impl Stream {
         let prompt = fencing == Fencing::Prompt
             || timeline.is_foreign
             || ledgers.iter().any(|(ledger, _)| ledger.wants_prompt_fence());
-        let fence = prompt.then(|| timeline.record()).transpose();
-        if fence.is_err() && timeline.is_foreign {
-            // No fence can be owed, so the work is finished here instead of stamped.
-            return timeline.backend.synchronize_stream(timeline.raw);
-        }
-        // The command is queued either way. A fence that failed now is tried again on demand.
-        let fence = fence.unwrap_or(None);
+        // The command is queued either way. A fence that failed now is made up for on demand.
+        let fence = prompt.then(|| timeline.record().ok()).flatten();
         ledgers.iter_mut().for_each(|(ledger, writes)| ledger.stamp(timeline, *writes, fence));
         Ok(())
     }

@@ -11,7 +11,7 @@ use crate::backend::{Backend, RawEvent, RawStream};
 /// With this many fences open, a record first looks for passed ones instead of creating an event.
 const RECYCLE_AT: usize = 32;
 
-/// A point in one timeline. Passing it implies passing every earlier one.
+/// A point in one timeline. Passing it implies passing every earlier one. Fence 0 is its start.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fence(u64);
 
@@ -25,7 +25,7 @@ pub(crate) struct Timeline {
 
 #[derive(Default)]
 struct Fences {
-    /// How many are known to have passed; the number of the first in `open`.
+    /// The last that is known to have passed; those in `open` follow it.
     passed: u64,
     open: VecDeque<RawEvent>,
     spare: Vec<RawEvent>,
@@ -34,11 +34,11 @@ struct Fences {
 impl Fences {
     /// The fence's event, unless it is known to have passed.
     fn event(&self, fence: Fence) -> Option<RawEvent> {
-        fence.0.checked_sub(self.passed).map(|index| self.open[index as usize])
+        fence.0.checked_sub(self.passed + 1).map(|index| self.open[index as usize])
     }
 
     fn mark_passed(&mut self, fence: Fence) {
-        let newly = (fence.0 + 1).saturating_sub(self.passed);
+        let newly = fence.0.saturating_sub(self.passed);
         self.spare.extend(self.open.drain(..newly as usize));
         self.passed += newly;
     }
@@ -55,7 +55,7 @@ impl Timeline {
         if fences.spare.is_empty() && fences.open.len() >= RECYCLE_AT {
             let middle = fences.open.len() / 2;
             if self.backend.event_is_complete(fences.open[middle])? {
-                let fence = Fence(fences.passed + middle as u64);
+                let fence = Fence(fences.passed + middle as u64 + 1);
                 fences.mark_passed(fence);
             }
         }
@@ -65,7 +65,13 @@ impl Timeline {
         // Now, so that only a new event allocates, and not the order in which fences pass.
         let open = fences.open.len();
         fences.spare.reserve(open);
-        Ok(Fence(fences.passed + fences.open.len() as u64 - 1))
+        Ok(Fence(fences.passed + fences.open.len() as u64))
+    }
+
+    /// A fence for work that an earlier call queued. A foreign stream, which owes one only if that call failed to
+    /// record it, may be gone by now, so the whole device is waited for instead.
+    pub fn record_late(&self) -> Result<Fence> {
+        if self.is_foreign { self.backend.synchronize().map(|()| Fence(0)) } else { self.record() }
     }
 
     /// Makes later work on `waiter` wait for this timeline's `fence`.

@@ -27,6 +27,10 @@ impl System {
             LoadError::NotFound { .. } => Error::NoGpu(error.to_string()),
             _ => Error::Unsupported(error.to_string()),
         })?;
+        Self::start(driver)
+    }
+
+    pub fn start(driver: Driver) -> Result<Self> {
         // SAFETY: the flags must be 0.
         match unsafe { (driver.cuInit)(0) } {
             CUresult::SUCCESS => {}

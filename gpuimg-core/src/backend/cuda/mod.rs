@@ -2,6 +2,8 @@
 
 mod context;
 mod discovery;
+#[cfg(test)]
+mod tests;
 mod texture;
 
 use std::ffi::{CStr, c_int, c_uint, c_void};
@@ -56,7 +58,10 @@ impl Cuda {
     }
 
     pub fn open(ordinal: usize, pretend: Option<Arch>) -> Result<Self> {
-        let system = System::get()?;
+        Self::open_on(System::get()?, ordinal, pretend)
+    }
+
+    fn open_on(system: &'static System, ordinal: usize, pretend: Option<Arch>) -> Result<Self> {
         let gpus = system.gpus()?;
         let Some((device, mut info)) = gpus.get(ordinal).cloned() else {
             return Err(Error::Invalid(format!(
