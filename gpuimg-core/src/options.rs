@@ -81,14 +81,18 @@ impl DeviceOptions {
     /// [`Error::Invalid`] if `GPUIMG_ARCH` names no architecture.
     pub fn from_env() -> Result<Self> {
         Ok(Self {
-            cache_dir: variable("GPUIMG_CACHE_DIR")
-                .map(PathBuf::from)
-                .or_else(|| Some(dirs::cache_dir()?.join("gpuimg"))),
+            cache_dir: variable("GPUIMG_CACHE_DIR").map(PathBuf::from).or_else(usual_cache_dir),
             bundle: variable("GPUIMG_BUNDLE").map(PathBuf::from),
             arch: parsed_variable("GPUIMG_ARCH")?,
             memory_limit: None,
         })
     }
+}
+
+/// None inside a home that does not exist, such as a service's `/nonexistent`, which root would create.
+fn usual_cache_dir() -> Option<PathBuf> {
+    let (cache, missing_home) = (dirs::cache_dir()?, dirs::home_dir().filter(|home| !home.is_dir()));
+    missing_home.is_none_or(|home| !cache.starts_with(home)).then(|| cache.join("gpuimg"))
 }
 
 fn variable(name: &str) -> Option<std::ffi::OsString> {

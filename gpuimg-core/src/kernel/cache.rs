@@ -1,10 +1,10 @@
 //! Compiled kernels on disk. They are executable code, so the folder is private and every entry is
 //! checksummed. Whatever goes wrong here is a miss, never a failure.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::seal::{Digest, seal, unseal};
 use crate::Result;
@@ -12,6 +12,9 @@ use crate::Result;
 const MOST_BYTES: u64 = 1 << 30;
 /// Older than this, a lock or a half-written file is a dead process's.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+/// How long to wait for another process's compile. It may have been suspended.
+const PATIENCE: Duration = Duration::from_secs(30);
+const LOCK_POLL: Duration = Duration::from_millis(5);
 const ENTRY: &str = "kernel";
 const LOCK: &str = "lock";
 const PARTIAL: &str = "partial";
@@ -19,11 +22,12 @@ const PARTIAL: &str = "partial";
 pub(super) struct DiskCache {
     folder: Option<PathBuf>,
     most_bytes: u64,
+    patience: Duration,
 }
 
 impl DiskCache {
     pub fn new(root: Option<&Path>) -> Self {
-        Self { folder: root.map(|root| root.join("kernels")), most_bytes: MOST_BYTES }
+        Self { folder: root.map(|root| root.join("kernels")), most_bytes: MOST_BYTES, patience: PATIENCE }
     }
 
     /// The entry for `key`, from `build` if there is none. Processes that miss together build it once.
@@ -37,7 +41,7 @@ impl DiskCache {
             return Ok(binary);
         }
         let lock_path = path.with_extension(LOCK);
-        let _lock = File::create(&lock_path).and_then(|file| file.lock().map(|()| file));
+        let _lock = self.lock(&lock_path);
         let binary = read(&path, key).map(Ok).unwrap_or_else(|| {
             build().inspect(|binary| {
                 let _ = write(folder, &path, &seal(key, binary)).and_then(|()| self.evict(folder));
@@ -45,6 +49,17 @@ impl DiskCache {
         });
         let _ = fs::remove_file(lock_path);
         binary
+    }
+
+    /// The file, locked unless that fails or takes too long.
+    fn lock(&self, path: &Path) -> io::Result<File> {
+        // Also for reading, so that a pipe of this name cannot block the opening.
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let start = Instant::now();
+        while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && start.elapsed() < self.patience {
+            std::thread::sleep(LOCK_POLL);
+        }
+        Ok(file)
     }
 
     /// Removes the least recently used entries beyond the size limit, and abandoned files.
@@ -76,6 +91,7 @@ impl DiskCache {
 }
 
 fn read(path: &Path, key: &Digest) -> Option<Vec<u8>> {
+    fs::metadata(path).ok().filter(|found| found.is_file() && found.len() <= MOST_BYTES)?;
     let binary = unseal(key, &fs::read(path).ok()?)?.to_vec();
     let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
     Some(binary)
@@ -105,27 +121,4 @@ fn make_private(folder: &Path) -> io::Result<bool> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn least_recently_used_entries_go_and_other_files_stay() {
-        let root = tempfile::tempdir().unwrap();
-        let cache = DiskCache { most_bytes: 2500, ..DiskCache::new(Some(root.path())) };
-        let was_built = |key: u8| {
-            std::thread::sleep(Duration::from_millis(20));
-            let mut built = false;
-            let build = || {
-                built = true;
-                Ok(vec![key; 1000])
-            };
-            assert_eq!(cache.get_or_build(&[key; 32], build).unwrap(), [key; 1000]);
-            built
-        };
-        assert!(was_built(1));
-        let other = root.path().join("kernels/mine.kernel");
-        fs::write(&other, [0; 5000]).unwrap();
-        assert_eq!([2, 1, 3, 1, 2].map(was_built), [true, false, true, false, true]);
-        assert!(other.exists());
-    }
-}
+mod tests;

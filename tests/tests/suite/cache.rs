@@ -6,10 +6,10 @@ use std::sync::Barrier;
 
 use anyhow::{Result, ensure};
 use gpuimg_core::kernel::{Arg, LaunchShape, Source};
-use gpuimg_core::{Device, Error, Image};
+use gpuimg_core::{Device, Error, Image, Pixel};
 use libtest_mimic::Trial;
 
-use crate::support::{Target, ensure_refused, in_parallel, trials};
+use crate::support::{Target, Workspace, ensure_refused, in_parallel, noise, npy, trials};
 
 const TEXT: &str = include_str!("kernels/sum.cu");
 
@@ -26,7 +26,11 @@ pub fn trials() -> Vec<Trial> {
         two_files_cannot_share_a_name,
     ];
     #[cfg(unix)]
-    trials.extend(trials![a_folder_that_others_can_write_is_not_used]);
+    trials.extend(trials![
+        a_folder_that_others_can_write_is_not_used,
+        six_commands_share_a_new_home,
+        a_missing_home_is_not_created
+    ]);
     trials
 }
 
@@ -139,6 +143,38 @@ fn racing_threads_and_devices_compile_once() -> Result<()> {
         Ok(())
     })?;
     assert_eq!(devices.iter().map(|device| device.stats().kernels_compiled).sum::<usize>(), 1);
+    Ok(())
+}
+
+/// Runs `count` commands at once, which need one kernel and have only `home` to find a cache by.
+#[cfg(unix)]
+fn run_commands(home: &Path, count: usize) -> Result<()> {
+    Target::Named.device()?;
+    let (workspace, source) = (Workspace::new()?, noise(u8::FORMAT, 9, 1));
+    workspace.write("in.npy", npy(&source))?;
+    in_parallel(0..count, |index, _| {
+        let mut command = workspace.command(&format!("run in.npy {index}.npy flip:y"))?;
+        command.env("HOME", home).env_remove("XDG_CACHE_HOME").env_remove("GPUIMG_CACHE_DIR");
+        // The driver has a cache of its own there.
+        let output = command.env("CUDA_CACHE_DISABLE", "1").output()?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        workspace.ensure_npy(&format!("{index}.npy"), &source)
+    })
+}
+
+#[cfg(unix)]
+fn six_commands_share_a_new_home() -> Result<()> {
+    let home = tempfile::tempdir()?;
+    run_commands(home.path(), 6)?;
+    assert_eq!(entries(&home.path().join(".cache/gpuimg"))?.len(), 1);
+    Ok(())
+}
+
+#[cfg(unix)]
+fn a_missing_home_is_not_created() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    run_commands(&folder.path().join("nonexistent"), 1)?;
+    ensure!(!folder.path().join("nonexistent/.cache").exists());
     Ok(())
 }
 
