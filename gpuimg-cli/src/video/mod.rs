@@ -3,6 +3,8 @@
 //! Both hold samples of over 8 bits in little-endian order, which is native wherever CUDA runs.
 
 mod format;
+#[cfg(test)]
+mod fuzz;
 #[cfg(target_os = "linux")]
 pub mod parallel;
 mod reader;

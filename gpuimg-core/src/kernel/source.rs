@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use super::Variant;
 use super::seal::{Digest, digest};
-use super::text::is_word_letter;
+use super::text::{check_macro, is_identifier, is_word_letter};
 use crate::{Error, Result};
 
 macro_rules! prelude {
@@ -107,7 +107,7 @@ impl Source {
         self
     }
 
-    /// Defines a macro.
+    /// Defines a macro. Its value is code, of one line.
     #[must_use]
     pub fn define(mut self, name: impl Into<Text>, value: impl ToString) -> Self {
         let (name, value) = (name.into(), value.to_string());
@@ -179,20 +179,15 @@ impl Source {
         if let Some((name, _)) = all.find(|&(name, text)| *texts.entry(name).or_insert(text) != text) {
             return Err(Error::Invalid(format!("a kernel has two different files named {name}: rename one")));
         }
-        let is_identifier = |name: &str| !name.is_empty() && name.chars().all(is_word_letter);
+        self.defines.iter().try_for_each(|(name, value)| check_macro(name, value)).map_err(Error::Invalid)?;
         let is_function = |name: &str| {
             name.starts_with(is_word_letter)
                 && name.chars().all(|letter| is_word_letter(letter) || ":<>, -".contains(letter))
         };
         let is_file_name = |name: &str| name.split(['/', '.', '-']).all(is_identifier);
         let mut files = self.headers.iter().map(|(name, _)| name).chain([&self.name]);
-        let mut identifiers = self.defines.iter().map(|(name, _)| name);
         let entry = Some(&self.entry).filter(|entry| !is_function(entry));
-        match files
-            .find(|name| !is_file_name(name))
-            .or_else(|| identifiers.find(|name| !is_identifier(name)))
-            .or(entry)
-        {
+        match files.find(|name| !is_file_name(name)).or(entry) {
             None => Ok(()),
             Some(name) => Err(Error::Invalid(format!(
                 "{name:?} cannot name part of a kernel: use letters, digits and _, joined in a file name by single / . or -"

@@ -9,7 +9,9 @@ pub(crate) fn without_comments(text: &str) -> String {
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let comment = if rest.starts_with("//") {
-            Some(rest.find('\n').unwrap_or(rest.len()))
+            // A backslash at its end carries it on to the next line.
+            let mut ends = rest.match_indices('\n').map(|(at, _)| at);
+            Some(ends.find(|&at| !rest[..at].ends_with('\\')).unwrap_or(rest.len()))
         } else {
             rest.strip_prefix("/*").map(|body| body.find("*/").map_or(rest.len(), |end| end + 4))
         };
@@ -45,6 +47,29 @@ fn literal_length(text: &str, quote: char) -> Option<usize> {
 
 pub(crate) fn is_word_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+pub(crate) fn is_identifier(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(is_word_letter)
+}
+
+/// Refuses a macro whose `#define` would reach beyond its own line.
+pub(crate) fn check_macro(name: &str, value: &str) -> Result<(), String> {
+    if !is_identifier(name) {
+        return Err(format!("{name:?} cannot name a macro: use letters, digits and _"));
+    }
+    let leaves_a_comment_open = !without_comments(&format!("{value}\n;")).ends_with(';');
+    if value.contains(['\n', '\r', '\0']) || value.trim_end().ends_with('\\') || leaves_a_comment_open {
+        return Err(format!(
+            "the macro {name} cannot be {value:?}: keep it to one line, with no open comment or final backslash"
+        ));
+    }
+    Ok(())
+}
+
+/// A line that fails the compile with `message`, whatever is in that.
+pub(crate) fn error_directive(message: &str) -> String {
+    format!("#error {message:?}")
 }
 
 /// Each place where `word` stands as a whole identifier.
@@ -100,6 +125,11 @@ mod tests {
             without_comments("a/*é\n*/b // c\n\"//\\\"\" '\"' /*"),
             "a    \n  b     \n\"//\\\"\" '\"'   "
         );
+    }
+
+    #[test]
+    fn a_backslash_continues_a_comment() {
+        assert_eq!(without_comments("// a\\\nb\nc"), "    \\\n \nc");
     }
 
     #[test]

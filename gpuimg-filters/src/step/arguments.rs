@@ -112,7 +112,13 @@ impl<'a> Arguments<'a> {
 /// The length of the name and the value. They end at the first comma, unless that is inside a `.cu` file's path.
 fn head_length(text: &str) -> usize {
     let mut ends = text.match_indices(',').map(|(comma, _)| comma).chain([text.len()]);
-    let is_path = |&end: &usize| text[..end].trim_end().to_ascii_lowercase().ends_with(".cu");
+    let is_path = |&end: &usize| {
+        text[..end]
+            .trim_end()
+            .as_bytes()
+            .last_chunk::<3>()
+            .is_some_and(|last| last.eq_ignore_ascii_case(b".cu"))
+    };
     ends.rfind(is_path).or(text.find(',')).unwrap_or(text.len())
 }
 

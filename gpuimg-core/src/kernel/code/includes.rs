@@ -5,7 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::kernel::source::is_in_prelude;
-use crate::kernel::text::{is_word_letter, without_comments};
+use crate::kernel::text::{error_directive, is_word_letter, without_comments};
+
+/// Half of what GCC allows, and far from the end of a thread's stack.
+const MOST_DEPTH: usize = 100;
 
 /// System headers, and the prelude's header that stands in for them.
 const STAND_INS: [(&str, &[&str]); 5] = [
@@ -71,7 +74,10 @@ pub(super) struct Files {
 
 impl Files {
     /// Adds the file at `path` unless it is known, and gives its index.
-    pub fn add(&mut self, path: &Path, open: Open<'_>) -> io::Result<usize> {
+    pub fn add(&mut self, path: &Path, open: Open<'_>, depth: usize) -> io::Result<usize> {
+        if depth > MOST_DEPTH {
+            return Err(io::Error::other(format!("includes are nested over {MOST_DEPTH} deep")));
+        }
         let (identity, text) = open(path)?;
         if let Some(known) = self.files.iter().position(|file| file.identity == identity) {
             return Ok(known);
@@ -81,14 +87,15 @@ impl Files {
         let text = text.strip_prefix('\u{feff}').unwrap_or(&text).replace("\r\n", "\n").replace('\r', "\n");
         let folder = path.parent().unwrap_or(Path::new(""));
         for line in without_comments(&text).lines().map(str::trim_end) {
-            let line = self.read_directive(line, folder, open).unwrap_or_else(|| Line::Text(line.into()));
+            let line =
+                self.read_directive(line, folder, open, depth).unwrap_or_else(|| Line::Text(line.into()));
             self.files[index].lines.push(line);
         }
         Ok(index)
     }
 
     /// What replaces `line`, if it includes something.
-    fn read_directive(&mut self, line: &str, folder: &Path, open: Open<'_>) -> Option<Line> {
+    fn read_directive(&mut self, line: &str, folder: &Path, open: Open<'_>, depth: usize) -> Option<Line> {
         let directive = line.trim_start().strip_prefix('#')?.trim_start();
         if let Some(definition) = directive.strip_prefix("define") {
             let name = definition.trim_start().split(|letter| !is_word_letter(letter)).next();
@@ -96,15 +103,21 @@ impl Files {
         }
         let operand = directive.strip_prefix("include")?.trim_start();
         let included = match (operand.strip_prefix('"'), operand.strip_prefix('<')) {
-            (Some(local), _) => self.include(local.split_once('"')?.0, Some(folder), open),
-            (_, Some(system)) => self.include(system.split_once('>')?.0, None, open),
+            (Some(local), _) => self.include(local.split_once('"')?.0, Some(folder), open, depth),
+            (_, Some(system)) => self.include(system.split_once('>')?.0, None, open, depth),
             _ => Err("an #include cannot be a macro here: name the file".into()),
         };
         // An error is left to the compiler, since the line may be under an #if that is false.
-        Some(included.unwrap_or_else(|error| Line::Text(format!("#error {error:?}"))))
+        Some(included.unwrap_or_else(|error| Line::Text(error_directive(&error))))
     }
 
-    fn include(&mut self, name: &str, folder: Option<&Path>, open: Open<'_>) -> Result<Line, String> {
+    fn include(
+        &mut self,
+        name: &str,
+        folder: Option<&Path>,
+        open: Open<'_>,
+        depth: usize,
+    ) -> Result<Line, String> {
         let from_prelude = |files: &mut Self, header: &str| {
             files.prelude.insert(header.into());
             Line::Text(String::new())
@@ -112,7 +125,7 @@ impl Files {
         if is_in_prelude(name) {
             return Ok(from_prelude(self, name));
         }
-        let failure = match folder.map(|folder| self.add(&folder.join(name), open)) {
+        let failure = match folder.map(|folder| self.add(&folder.join(name), open, depth + 1)) {
             Some(Ok(index)) => return Ok(Line::Include(index)),
             Some(Err(error)) => format!("cannot include {name}, relative to this file: {error}"),
             None => format!(

@@ -1,6 +1,8 @@
 //! A user's CUDA C++, and how it is set among the prelude's.
 
 mod includes;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Write;
 use std::fs;
@@ -11,7 +13,7 @@ use self::includes::{File, Files, Line, Open};
 use super::Source;
 use super::seal::digest;
 use super::source::{HIDE_MACROS, RESTORE_MACROS, is_prelude_macro};
-use super::text::{find_word, is_word_letter, parameter_lists};
+use super::text::{check_macro, error_directive, find_word, is_identifier, is_word_letter, parameter_lists};
 use crate::{Error, Result};
 
 const MOST_FILE_BYTES: usize = 16 << 20;
@@ -58,10 +60,10 @@ impl UserCode {
             .map_err(|error| Error::Invalid(format!("cannot read the kernel {}: {error}", path.display())))
     }
 
-    /// Defines a macro for this code alone.
+    /// Defines a macro for this code alone. Its value is code, of one line.
     #[must_use]
     pub fn define(mut self, name: &str, value: impl ToString) -> Self {
-        self.files.macros.insert(name.into());
+        self.files.macros.extend(is_identifier(name).then(|| name.into()));
         self.defines.push((name.into(), value.to_string()));
         self
     }
@@ -107,7 +109,10 @@ impl UserCode {
         let include = |name: &str| format!("#include \"{name}\"");
         let mut lines = vec![include(HIDE_MACROS), include(header)];
         lines.extend(prelude.iter().map(|name| include(name)));
-        lines.extend(self.defines.iter().map(|(name, value)| format!("#define {name} {value}")));
+        lines.extend(self.defines.iter().map(|(name, value)| match check_macro(name, value) {
+            Ok(()) => format!("#define {name} {value}"),
+            Err(refusal) => error_directive(&refusal),
+        }));
         lines.extend([before.into(), include(&self.header_name(&self.tag(), 0)), after.into()]);
         let own_macros = macros.iter().filter(|name| !must_stay_defined(name));
         lines.extend(own_macros.map(|name| format!("#undef {name}")).chain([include(RESTORE_MACROS)]));
@@ -133,7 +138,7 @@ impl UserCode {
 
     fn open(path: &Path, open: Open<'_>) -> io::Result<Self> {
         let mut files = Files::default();
-        files.add(path, open)?;
+        files.add(path, open, 0)?;
         Ok(Self { files, defines: Vec::new() })
     }
 

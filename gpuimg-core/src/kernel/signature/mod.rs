@@ -73,8 +73,17 @@ impl Signature {
         let bytes = bytemuck::bytes_of_mut(&mut recorded);
         // SAFETY: only GPUIMG_SIGNATURE defines this name, with this size, and no kernel writes it.
         unsafe { kernel.backend.read_global(kernel.raw, c"gpuimg_signature", bytes) }?;
-        let parameters = recorded.parameters.into_iter().take(recorded.count as usize).map(Parameter::decode);
-        let parameters: Vec<_> = parameters.collect();
+        Self::decode(&recorded, function, parameter_lists)
+    }
+
+    fn decode(recorded: &Recorded, function: &str, parameter_lists: &[Vec<String>]) -> Result<Self> {
+        let parameters = recorded.parameters.get(..recorded.count as usize);
+        let parameters: Vec<_> =
+            parameters.and_then(|all| all.iter().map(Parameter::decode).collect()).ok_or_else(|| {
+                Error::Invalid(format!(
+                    "the compiled {function} has a damaged record of its parameters: do not define or write gpuimg_signature"
+                ))
+            })?;
         let written = parameter_lists.iter().rfind(|list| list.len() == parameters.len());
         Ok(Self { function: function.into(), parameters, written: written.cloned().unwrap_or_default() })
     }
@@ -102,12 +111,12 @@ impl Signature {
 }
 
 impl Parameter {
-    fn decode(recorded: [u32; 5]) -> Self {
+    fn decode(recorded: &[u32; 5]) -> Option<Self> {
         use {Role::*, Scalar::*};
         let [role, scalar, lanes, bytes, alignment] = recorded.map(|word| word as usize);
-        let role = [Value, Pointer, ReadView, WriteView, UntypedView, Texture, Source][role];
-        let scalar = [Struct, Bool, Unsigned, Signed, Float][scalar];
-        Self { role, of: CppType { scalar, lanes, bytes, alignment } }
+        let role = *[Value, Pointer, ReadView, WriteView, UntypedView, Texture, Source].get(role)?;
+        let scalar = *[Struct, Bool, Unsigned, Signed, Float].get(scalar)?;
+        Some(Self { role, of: CppType { scalar, lanes, bytes, alignment } })
     }
 
     /// How to mend the call, unless `given` suits.
@@ -183,5 +192,37 @@ impl fmt::Display for Given {
             Self::Scratch => f.write_str("scratch memory"),
             Self::Texture => f.write_str("a texture"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Pixel;
+
+    const ROUNDS: usize = 20_000;
+
+    #[test]
+    fn any_record_is_refused_or_checks_arguments() {
+        let view = Given::View { format: u8::FORMAT, writes: false, alignment: 1 };
+        let arguments =
+            [Given::Value(RustType::of::<f32>()), view, Given::Scratch, Given::Texture, Given::Source];
+        let (mut rng, mut outcomes) = (fastrand::Rng::with_seed(1), [0; 3]);
+        for _ in 0..ROUNDS {
+            let mut recorded = Recorded::zeroed();
+            for word in &mut bytemuck::cast_mut::<_, [u32; 1 + 5 * MOST_PARAMETERS]>(&mut recorded)[..32] {
+                *word = if rng.usize(..16) == 0 { rng.u32(..) >> rng.u32(..32) } else { rng.u32(..5) };
+            }
+            let Ok(signature) = Signature::decode(&recorded, "blur", &[vec!["float gain".into()]]) else {
+                outcomes[0] += 1;
+                continue;
+            };
+            assert_eq!(signature.parameters.len(), recorded.count as usize);
+            let count = signature.parameters.len() + usize::from(rng.usize(..8) == 0);
+            let checked = signature.check((0..count).map(|_| rng.choice(arguments).unwrap()));
+            outcomes[1 + usize::from(checked.is_ok())] += 1;
+            assert!(checked.err().is_none_or(|error| error.to_string().contains("blur")));
+        }
+        assert!(outcomes.iter().all(|&count| count > ROUNDS / 20), "{outcomes:?}");
     }
 }

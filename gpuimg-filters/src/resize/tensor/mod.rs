@@ -13,6 +13,9 @@ use self::kernel::TensorPass;
 use super::{ResizeFilter, check_size};
 use crate::{ChannelOrder, Merge};
 
+/// A plan's tables are made before any memory is asked for, and take seconds for frames that could never have it.
+const MOST_PIXELS: u64 = 1 << 36;
+
 /// Crops, resizes and normalises a YUV frame or an image into planes of floats, such as a slot of a [`Batch`].
 ///
 /// Colour gives three planes and gray one. A second or fourth channel is dropped, after weighting the others if
@@ -58,9 +61,10 @@ impl ToTensor {
     /// green and blue from 0 to 1.
     ///
     /// # Errors
-    /// [`Error::Invalid`] unless each side is from 1 to 4,194,304.
+    /// [`Error::Invalid`] unless each side is from 1 to 4,194,304, with at most 2^36 pixels in all.
     pub fn new(width: usize, height: usize) -> Result<Self> {
         check_size("to", width, height)?;
+        check_pixels("be", width, height)?;
         Ok(Self {
             width,
             height,
@@ -135,12 +139,14 @@ impl ToTensor {
     /// row or column of padding comes last.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the crop is empty or not inside the frame, or a side of the frame is over 4,194,304.
+    /// [`Error::Invalid`] if the crop is empty or not inside the frame, or the frame is past the limits of
+    /// [`ToTensor::new`].
     pub fn placement(&self, width: usize, height: usize) -> Result<Placement> {
         let frame = self.crop.unwrap_or(Rect::new(0, 0, width, height));
         frame.check_inside(width, height)?;
         // The whole frame's size, since the tables hold positions in it.
         check_size("from", width, height)?;
+        check_pixels("come from", width, height)?;
         let scaled = |side: usize, to: usize, from: usize| ((2 * side * to + from) / (2 * from)).max(1);
         let (width, height) = match self.pad {
             None => (self.width, self.height),
@@ -175,6 +181,15 @@ impl Operation for ToTensor {
 
 fn colors_of(input: Spec) -> usize {
     if input.format().channels() < 3 { 1 } else { 3 }
+}
+
+fn check_pixels(verb: &str, width: usize, height: usize) -> Result<()> {
+    if width as u64 * height as u64 <= MOST_PIXELS {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "a tensor cannot {verb} {width}x{height}: make that at most {MOST_PIXELS} pixels in all"
+    )))
 }
 
 fn check(name: &str, values: [f32; 3], rule: &str, obeys: fn(f32) -> bool) -> Result<()> {
