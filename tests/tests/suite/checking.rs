@@ -6,7 +6,9 @@ use gpuimg_core::{Image, PinnedImage, Pixel, Rect, Stream};
 use gpuimg_tests::Raster;
 use libtest_mimic::Trial;
 
-use crate::support::{Target, ensure_all, ensure_refused, ensure_same, noise, trial, trials, uniform, wrap};
+use crate::support::{
+    Target, ensure_all, ensure_refused, ensure_same, needs, noise, trial, trials, uniform, wrap,
+};
 
 const POISON: u8 = 0xCD;
 
@@ -23,6 +25,14 @@ const FAULTS: &[(&str, &[&str])] = &[
     ("two_different_barriers", &["divergent barrier", "lines 32 and 34"]),
     ("shuffle_that_some_skip", &["divergent warp"]),
     ("call_trap", &["__trap()", "wrong.cu:13"]),
+];
+
+/// A kernel of `wrong.cu` for each tool of compute-sanitizer.
+const FOR_SANITIZERS: [(&str, &str); 4] = [
+    ("memcheck", "write_past_the_image"),
+    ("racecheck", "missing_barrier"),
+    ("initcheck", "read_past_the_row"),
+    ("synccheck", "lanes_outside_their_mask"),
 ];
 
 pub fn trials() -> Vec<Trial> {
@@ -48,12 +58,53 @@ pub fn trials() -> Vec<Trial> {
     trials.extend(
         trials![on [Target::Named, Target::Oldest, Target::Host, Target::Checking] => threads_cooperate],
     );
+    trials.extend(trials![on [Target::Named, Target::Oldest] => a_gpu_runs_its_architectures_code]);
+    // These are no tests: `tests/sanitize` runs them to see its tools fail.
+    if std::env::var_os("GPUIMG_TESTS_WRONG").is_some() {
+        trials.extend(FOR_SANITIZERS.map(|(tool, entry)| {
+            trial::new(module_path!(), format!("wrong_for::{tool}"), move || run_for_sanitizer(entry))
+        }));
+    }
     trials
+}
+
+fn wrong(entry: &'static str) -> Source {
+    Source::new("wrong.cu", include_str!("kernels/wrong.cu"), entry)
+}
+
+/// The images are new allocations, and the source is unwritten.
+fn run_for_sanitizer(entry: &'static str) -> Result<()> {
+    needs::gpu()?;
+    let stream = Target::Named.own_stream()?;
+    let (kernel, mut dst) = (stream.device().kernel(&wrong(entry))?, Image::<u8>::new(&stream, 512, 1)?);
+    // SAFETY: not kept, on purpose. Only a GPU's memory is at stake, in a process that does nothing else.
+    unsafe {
+        let src = Image::unwritten_like(&stream, dst.view())?;
+        stream.launch(
+            &kernel,
+            LaunchShape::tiles(1, 1, [64, 1]),
+            &[Arg::read(&src), Arg::write(&mut dst)],
+        )?;
+    }
+    Ok(stream.synchronize()?)
+}
+
+/// On a newer GPU, the oldest architecture's code can only have come through PTX.
+fn a_gpu_runs_its_architectures_code(target: Target) -> Result<()> {
+    needs::gpu()?;
+    let stream = target.stream()?;
+    let text = "#include \"gpuimg/plane.cuh\"\n__global__ void arch(gpuimg::Plane dst) { dst.data[0] = __CUDA_ARCH__ / 10; }";
+    let (kernel, mut dst) =
+        (stream.device().kernel(&Source::new("arch.cu", text, "arch"))?, uniform(&stream, 0)?);
+    // SAFETY: the argument matches, and one thread writes one pixel.
+    unsafe { stream.launch(&kernel, LaunchShape::tiles(1, 1, [1, 1]), &[Arg::write(&mut dst)]) }?;
+    assert_eq!(u32::from(dst.to_vec(&stream)?[0]), stream.device().info().arch.number());
+    Ok(())
 }
 
 /// What a kernel of `wrong.cu` leaves in its destination.
 fn run_wrong(stream: &Stream, entry: &'static str) -> gpuimg_core::Result<Vec<u8>> {
-    let kernel = stream.device().kernel(&Source::new("wrong.cu", include_str!("kernels/wrong.cu"), entry))?;
+    let kernel = stream.device().kernel(&wrong(entry))?;
     let (src, mut dst) = (Image::<u8>::new(stream, 128, 3)?, Image::<u8>::new(stream, 128, 3)?);
     let (view, shape) = (Rect::new(16, 1, 64, 1), LaunchShape::tiles(1, 1, [64, 1]).with_shared_bytes(64));
     // SAFETY: the arguments match. Accesses outside the views run only in checking mode, which stops them,

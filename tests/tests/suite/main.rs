@@ -14,6 +14,7 @@ mod checking;
 mod color;
 mod command;
 mod conversions;
+mod endurance;
 mod files;
 mod folders;
 mod frame_stream;
@@ -23,6 +24,7 @@ mod graphs;
 mod interop;
 mod linear;
 mod median;
+mod parsers;
 mod pool;
 mod resize;
 mod sliding;
@@ -56,6 +58,8 @@ fn main() -> ExitCode {
         color::trials(),
         command::trials(),
         files::trials(),
+        parsers::trials(),
+        endurance::trials(),
         folders::trials(),
         video::trials(),
         gl::trials(),

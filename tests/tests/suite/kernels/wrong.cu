@@ -51,3 +51,14 @@ KERNEL(read_unwritten_shared) {
     __shared__ volatile u8 tile[32];
     dst.data[threadIdx.x] = threadIdx.x < 32 ? tile[threadIdx.x] : dynamic_shared<u8>()[threadIdx.x];
 }
+
+// These two run only on a GPU, under compute-sanitizer, on whole images of one row.
+KERNEL(write_past_the_image) { dst.data[64 * dst.pitch + threadIdx.x] = 1; }  // and past its neighbours
+
+KERNEL(lanes_outside_their_mask) {
+    __shared__ volatile u8 tile[64];
+    tile[threadIdx.x] = threadIdx.x;
+    // The mask is 0xFFFF. Were that known here, the compiler might drop the barrier.
+    if (threadIdx.x <= 16) __syncwarp(dst.width * 128 - 1);
+    dst.data[threadIdx.x] = tile[threadIdx.x ^ 1];
+}
