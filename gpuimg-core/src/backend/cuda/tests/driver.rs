@@ -210,6 +210,7 @@ functions! {
         recording(gpu, event).into_iter().for_each(|position| gpu.queue(stream, Action::Wait(position).into()))
     }
     cuStreamGetId(stream: Handle, id: &mut Handle) { *id = gpu.end_of(stream).0 }
+    cuStreamIsCapturing(stream: Handle, _: &mut c_uint) { gpu.check(Kind::Stream, stream) }
     cuStreamGetCtx(stream: Handle, context: &mut Handle) {
         gpu.check(Kind::Stream, stream);
         *context = CONTEXT
