@@ -73,9 +73,7 @@ template <class Result, class... Parameters> constexpr Signature of(Result (*)(P
 }  // namespace signature
 }  // namespace gpuimg
 
-#ifdef GPUIMG_HOST
-#define GPUIMG_EXPORTED __attribute__((visibility("default")))
-#else
+#ifndef GPUIMG_HOST
 #define GPUIMG_EXPORTED __device__
 #endif
 

@@ -1,12 +1,16 @@
-//! Every check that needs no GPU, the quickest first. `.ci/run` installs what they need.
+//! Every check that needs no GPU. `.ci/run` installs what they need.
+
+mod lanes;
 
 use std::path::{self, PathBuf};
-use std::time::Instant;
 
 use anyhow::Result;
 use xshell::cmd;
 
 use crate::workspace;
+
+/// Compiled, and not run.
+const OTHER_PLATFORMS: [&str; 2] = ["x86_64-pc-windows-msvc", "aarch64-unknown-linux-gnu"];
 
 /// Arguments of `cargo xtask ci`.
 #[derive(clap::Args)]
@@ -23,42 +27,45 @@ pub struct Args {
     /// A pip tree of `tests/peers/requirements.txt`.
     #[arg(long, value_name = "DIR")]
     peers: PathBuf,
+    /// A prefix with cargo-deny, and with the oldest supported Rust and its libraries for Windows and aarch64.
+    #[arg(long, value_name = "DIR")]
+    tools: PathBuf,
 }
 
-/// Stops at the first failure.
 pub fn run(args: Args) -> Result<()> {
     let shell = workspace::shell()?;
     shell.set_var("GPUIMG_NVRTC", path::absolute(args.cuda13)?);
     let cuda12 = path::absolute(args.cuda12)?;
     let videos = path::absolute(args.videos)?;
+    let peers = path::absolute(args.peers)?;
+    let tools = path::absolute(args.tools)?.join("bin");
     // Any other choice of packages would build them again, with other features.
     cmd!(shell, "cargo build --workspace --all-targets").run()?;
-    let built = workspace::target_folder()?.join("debug");
-    let peers = path::absolute(args.peers)?;
+    let target = workspace::target_folder()?;
+    let built = target.join("debug");
+    let platforms = OTHER_PLATFORMS.into_iter().flat_map(|platform| ["--target", platform]);
     // A macro declares these modules, so `cargo fmt` does not find them.
     let mut adjustments = shell.read_dir("gpuimg-filters/src/color/adjust")?;
     adjustments.retain(|file| file.extension() == Some("rs".as_ref()));
-    let checks = [
+
+    let quick = [
         cmd!(shell, "cargo fmt --all --check"),
         cmd!(shell, "rustfmt --edition 2024 --check {adjustments...}"),
         cmd!(shell, "{built}/xtask plot --check"),
         cmd!(shell, "{built}/xtask header --check"),
+        cmd!(shell, "{tools}/cargo-deny check licenses"),
+    ];
+    let tests = cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc,gl,xvfb");
+    let others = [
         cmd!(shell, "{built}/xtask bindings").env("GPUIMG_NVRTC", &cuda12),
         cmd!(shell, "{built}/xtask bindings"),
-        cmd!(shell, "{built}/xtask kernels"),
         cmd!(shell, "cargo clippy --workspace --all-targets --all-features -- -D warnings"),
-        // The command alone, since the rest of the workspace turns optional features on.
-        cmd!(shell, "cargo check --no-default-features"),
         cmd!(shell, "cargo doc --workspace --all-features --no-deps").env("RUSTDOCFLAGS", "-D warnings"),
-        cmd!(shell, "cargo test --workspace").env("GPUIMG_TESTS_REQUIRE", "nvrtc,gl,xvfb"),
         // The oldest NVRTC accepts less than the newest.
         cmd!(shell, "cargo test --workspace --test suite every_family_compiles::sm_90")
             .env("GPUIMG_NVRTC", &cuda12)
             .env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
         cmd!(shell, "{built}/xtask ffmpeg {videos} --command {built}/gpuimg"),
-        cmd!(shell, "python3 -m pytest -q -n auto tests/peers")
-            .env("PYTHONPATH", peers)
-            .env("GPUIMG", built.join("gpuimg")),
         cmd!(shell, "{built}/xtask consumers --built {built}"),
         cmd!(shell, "{built}/examples/streams"),
         cmd!(shell, "{built}/examples/own_i420"),
@@ -66,12 +73,18 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "{built}/examples/sdr_to_hdr10"),
         cmd!(shell, "{built}/examples/tiled_renderings"),
         cmd!(shell, "xvfb-run --auto-servernum {built}/examples/bgr_window 3"),
-        cmd!(shell, "{built}/gpuimg run samples/chelsea.png out.png median:5"),
+        cmd!(shell, "{built}/xtask packages --command {built}/gpuimg"),
+        cmd!(
+            shell,
+            "{tools}/cargo check --locked --workspace {platforms...} --target-dir {target}/platforms"
+        )
+        .env("RUSTC", tools.join("rustc"))
+        .env("RUSTFLAGS", "-D warnings"),
+        cmd!(shell, "{built}/xtask kernels"),
+        cmd!(shell, "python3 -m pytest -q -n auto tests/peers")
+            .env("PYTHONPATH", peers)
+            .env("GPUIMG", built.join("gpuimg")),
     ];
-    for check in checks {
-        let start = Instant::now();
-        check.run()?;
-        eprintln!("passed in {} s\n", start.elapsed().as_secs());
-    }
-    Ok(())
+    quick.into_iter().try_for_each(lanes::run)?;
+    lanes::run_side_by_side(tests, others)
 }

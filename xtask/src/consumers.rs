@@ -2,7 +2,7 @@
 
 use std::path::{self, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use xshell::cmd;
 
 use crate::{install, workspace};
@@ -36,8 +36,8 @@ pub fn run(args: Args) -> Result<()> {
 
     // The manual's own examples.
     let (c_example, cpp_example) = (scratch.path().join("example.c"), scratch.path().join("example.cpp"));
-    shell.write_file(&c_example, snippet(&shell.read_file("docs/c.md")?, "c")?)?;
-    shell.write_file(&cpp_example, snippet(&shell.read_file("docs/opencv.md")?, "cpp")?)?;
+    shell.write_file(&c_example, workspace::snippet("docs/c.md", "c")?)?;
+    shell.write_file(&cpp_example, workspace::snippet("docs/opencv.md", "cpp")?)?;
     cmd!(shell, "cc {strict...} {c_example} {flags...} -o {program}-example").run()?;
     cmd!(shell, "c++ -std=c++11 -fsyntax-only -I/usr/include/opencv4 {flags...} {cpp_example}").run()?;
 
@@ -47,10 +47,4 @@ pub fn run(args: Args) -> Result<()> {
     cmd!(shell, "{program}-example").env("LD_LIBRARY_PATH", prefix.join("lib")).run()?;
     cmd!(shell, "{build}/header").run()?;
     Ok(cmd!(shell, "{build}/call_cost 1").run()?)
-}
-
-/// The first block of code in `language`.
-fn snippet<'a>(page: &'a str, language: &str) -> Result<&'a str> {
-    let code = page.split_once(&format!("```{language}\n")).and_then(|(_, rest)| rest.split_once("```"));
-    Ok(code.with_context(|| format!("the page has no example in {language}"))?.0)
 }

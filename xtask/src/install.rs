@@ -10,7 +10,11 @@ use xshell::cmd;
 
 use crate::workspace;
 
-const LIBRARIES: [&str; 2] = ["libgpuimg.so", "libgpuimg.a"];
+/// Each built library, with its folder in the prefix.
+const LIBRARIES: &[(&str, &str)] = match cfg!(windows) {
+    true => &[("gpuimg.dll", "bin"), ("gpuimg.dll.lib", "lib"), ("gpuimg.lib", "lib")],
+    false => &[("libgpuimg.so", "lib"), ("libgpuimg.a", "lib")],
+};
 /// Each file of `gpuimg-capi`, with its folder in the prefix. They find the prefix from their own place.
 const TEXTS: [(&str, &str); 5] = [
     ("include/gpuimg.h", "include"),
@@ -47,8 +51,8 @@ pub fn run(args: Args) -> Result<()> {
 
 pub fn lay_down(built: &Path, prefix: &Path) -> Result<()> {
     let shell = workspace::shell()?;
-    for name in LIBRARIES {
-        write(&prefix.join("lib"), name.as_ref(), &shell.read_binary_file(built.join(name))?)?;
+    for (name, folder) in LIBRARIES {
+        write(&prefix.join(folder), name.as_ref(), &shell.read_binary_file(built.join(name))?)?;
     }
     TEXTS.into_iter().try_for_each(|(name, folder)| {
         let text = shell

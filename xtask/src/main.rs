@@ -9,6 +9,7 @@ mod header;
 mod install;
 mod kernels;
 mod pack;
+mod packages;
 mod plot;
 mod workspace;
 
@@ -39,6 +40,8 @@ enum Command {
     Kernels(kernels::Args),
     /// Lay the suite, the benchmark and the command in pack/, for a GPU machine with no Rust.
     Pack(pack::Args),
+    /// Package the crates, then install and use them outside the checkout.
+    Packages(packages::Args),
     /// Draw docs/median.svg from the recorded figures.
     Plot(plot::Args),
 }
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         Command::Install(args) => install::run(args),
         Command::Kernels(args) => kernels::run(args),
         Command::Pack(args) => pack::run(args),
+        Command::Packages(args) => packages::run(args),
         Command::Plot(args) => plot::run(args),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };

@@ -11,7 +11,8 @@ use cargo_metadata::{Artifact, Message};
 use xshell::{Shell, cmd};
 
 use self::packed::{PHOTOS, PHOTOS_FOLDER, TARGETS_FILE};
-use crate::{install, workspace};
+use crate::install;
+use crate::workspace::{self, SAMPLE};
 
 /// The package, the kind and the name of each program.
 const PROGRAMS: [(&str, &str, &str); 5] = [
@@ -21,7 +22,6 @@ const PROGRAMS: [(&str, &str, &str); 5] = [
     ("gpuimg-filters", "--example", "cudarc"),
     ("gpuimg-gl", "--example", "bgr_window"),
 ];
-const SAMPLE: &str = "samples/chelsea.png";
 
 /// Arguments of `cargo xtask pack`.
 #[derive(clap::Args)]

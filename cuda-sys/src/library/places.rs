@@ -11,7 +11,11 @@ const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 const LOADER_VARIABLE: &str = if cfg!(windows) { "PATH" } else { "LD_LIBRARY_PATH" };
 const LIBRARY_FOLDERS: &[&str] = match cfg!(windows) {
     true => &["bin", r"bin\x64", r"bin\x86_64", r"Library\bin", r"Library\bin\x64"],
-    false => &["lib64", "lib"],
+    // A toolkit's `lib64` is a link to one of its targets: `sbsa` for Arm servers, and `aarch64` for Jetson.
+    false if cfg!(target_arch = "aarch64") => {
+        &["lib64", "lib", "targets/sbsa-linux/lib", "targets/aarch64-linux/lib"]
+    }
+    false => &["lib64", "lib", "targets/x86_64-linux/lib"],
 };
 
 /// One entry in the list of places searched.

@@ -60,6 +60,10 @@ fn finds_each_kind_of_install() {
         ("a/lib64/libnvrtc.so.12", Some(("CUDA_PATH", "~/a"))),
         ("usr/local/cuda-12.4/lib64/libnvrtc.so.12", None),
         ("opt/cuda/lib64/libnvrtc.so.13", None),
+        #[cfg(target_arch = "x86_64")]
+        ("opt/cuda/targets/x86_64-linux/lib/libnvrtc.so.13", None),
+        #[cfg(target_arch = "aarch64")]
+        ("opt/cuda/targets/sbsa-linux/lib/libnvrtc.so.13", None),
         ("a/lib/libnvrtc.so.13", Some(("CONDA_PREFIX", "~/a"))),
         ("a/lib/python3.12/site-packages/nvidia/cu13/lib/libnvrtc.so.13", Some(("CONDA_PREFIX", "~/a"))),
         ("a/lib/python3.9/site-packages/nvidia/cuda_nvrtc/lib/libnvrtc.so.12", Some(("VIRTUAL_ENV", "~/a"))),

@@ -29,7 +29,6 @@ const FLAGS: &[&str] = &[
     "-std=c++17",
     "-O1",
     "-shared",
-    "-fPIC",
     "-s",
     "-w",
     "-fmax-errors=8",
@@ -41,6 +40,8 @@ const FLAGS: &[&str] = &[
     "-fwrapv",
     // No implicit FMA, as with NVRTC.
     "-ffp-contract=off",
+    // A GPU has no `errno`.
+    "-fno-math-errno",
 ];
 
 /// Instruments every access, but links none of the sanitizers' run times: `checks.h` has the hooks.
@@ -95,6 +96,7 @@ impl HostCompiler {
         let version = String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned();
 
         let mut flags: Vec<String> = FLAGS.iter().map(|&flag| flag.into()).collect();
+        flags.extend(machine_flags().map(String::from));
         if checking {
             let own = if tool.is_like_clang() { CLANG_CHECK_FLAGS } else { GCC_CHECK_FLAGS };
             flags.extend(CHECK_FLAGS.iter().chain(own).map(|&flag| flag.into()));
@@ -157,6 +159,20 @@ impl Compiler for HostCompiler {
             .map_err(Error::during("building a host kernel in the temporary folder (TMPDIR)"))?;
         built.map_err(|log| source.compile_error(&log))
     }
+}
+
+/// Flags that depend on the system and the processor. Being in the fingerprint, they keep a shared cache right.
+fn machine_flags() -> impl Iterator<Item = &'static str> {
+    let flags = [
+        // Clang refuses it for Windows.
+        ("-fPIC", cfg!(unix)),
+        // Without these, each `fmaf`, `rintf` and `__popc` is a call into a library.
+        #[cfg(target_arch = "x86_64")]
+        ("-mfma", is_x86_feature_detected!("fma")),
+        #[cfg(target_arch = "x86_64")]
+        ("-mpopcnt", is_x86_feature_detected!("popcnt")),
+    ];
+    flags.into_iter().filter_map(|(flag, applies)| applies.then_some(flag))
 }
 
 /// `log` less the lines that trace an include back to `entry.cpp`, which would bury the error.

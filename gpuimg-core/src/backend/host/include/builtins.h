@@ -22,6 +22,11 @@
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_assume(condition) void(0)
+#ifdef _WIN32
+#define GPUIMG_EXPORTED __declspec(dllexport)
+#else
+#define GPUIMG_EXPORTED __attribute__((visibility("default")))
+#endif
 // A block runs wholly on one operating system thread.
 #define __shared__ thread_local
 

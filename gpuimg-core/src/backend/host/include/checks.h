@@ -66,7 +66,7 @@ GPUIMG_UNCHECKED void __asan_handle_no_return() {}
 GPUIMG_REPORT_HOOK(__ubsan_handle_type_mismatch_v1, "misaligned access")
 GPUIMG_REPORT_HOOK(__ubsan_handle_out_of_bounds, "out-of-bounds array index")
 
-GPUIMG_UNCHECKED __attribute__((visibility("default"))) void gpuimg_prepare_checks(const gpuimg_host::Context* block) {
+GPUIMG_UNCHECKED GPUIMG_EXPORTED void gpuimg_prepare_checks(const gpuimg_host::Context* block) {
     // Setting it first makes this thread's copy of the segment exist.
     gpuimg_host::context = block;
     dl_iterate_phdr(gpuimg_host::prepare_module, (void*)block);

@@ -25,7 +25,7 @@ template <class... Parameters> inline void call(void (*kernel)(Parameters...), c
 
 }  // namespace gpuimg_host
 
-extern "C" __attribute__((visibility("default"))) void gpuimg_run_thread(const gpuimg_host::Context* block, const void* const* parameters) {
+extern "C" GPUIMG_EXPORTED void gpuimg_run_thread(const gpuimg_host::Context* block, const void* const* parameters) {
     gpuimg_host::context = block;
     gpuimg_host::call(GPUIMG_ENTRY, parameters);
 }
