@@ -15,6 +15,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// On Windows, define GPUIMG_STATIC to link the static library instead of gpuimg.dll.
+#if defined(_WIN32) && !defined(GPUIMG_STATIC)
+#define GPUIMG_API __declspec(dllimport)
+#else
+#define GPUIMG_API
+#endif
+
 // A flag: the image's first row is the texture's last, which OpenGL draws at the top.
 #define GPUIMG_GL_FLIP 16
 
@@ -298,40 +305,41 @@ extern "C" {
 #endif // __cplusplus
 
 // Opens "cuda", "cuda:N", "host" or "auto". Null means GPUIMG_DEVICE, or else the first GPU, or else the host.
-gpuimg_status gpuimg_device_open(const char *name, struct gpuimg_device **device);
+GPUIMG_API gpuimg_status gpuimg_device_open(const char *name, struct gpuimg_device **device);
 
 // Closes a device, with the streams and images created on it. Null is allowed, here and wherever a handle ends.
-void gpuimg_device_close(struct gpuimg_device *device);
+GPUIMG_API void gpuimg_device_close(struct gpuimg_device *device);
 
 // Such as "cuda:0 (NVIDIA H100)". The text lasts as long as the device.
-const char *gpuimg_device_name(const struct gpuimg_device *device);
+GPUIMG_API const char *gpuimg_device_name(const struct gpuimg_device *device);
 
 // Creates a stream that does not synchronise with CUDA's default one. CUDA's own calls accept its handle.
-gpuimg_status gpuimg_stream_create(const struct gpuimg_device *device, struct gpuimg_stream *stream);
+GPUIMG_API gpuimg_status gpuimg_stream_create(const struct gpuimg_device *device, struct gpuimg_stream *stream);
 
 // Destroys a stream from gpuimg_stream_create. Its queued work still completes.
-gpuimg_status gpuimg_stream_destroy(struct gpuimg_stream stream);
+GPUIMG_API gpuimg_status gpuimg_stream_destroy(struct gpuimg_stream stream);
 
 // Waits for all of a stream's work.
-gpuimg_status gpuimg_stream_synchronize(struct gpuimg_stream stream);
+GPUIMG_API gpuimg_status gpuimg_stream_synchronize(struct gpuimg_stream stream);
 
 // Wraps the context that is current on this thread, which must be so for each later call too. `loader` is such as
 // glfwGetProcAddress, or null to ask EGL or GLX.
-gpuimg_status gpuimg_gl_wrap(void *(*loader)(const char *name), struct gpuimg_gl **gl);
+GPUIMG_API gpuimg_status gpuimg_gl_wrap(void *(*loader)(const char *name), struct gpuimg_gl **gl);
 
 // Creates a context with no window on a device's GPU, or on any if that is null, and makes it current.
-gpuimg_status gpuimg_gl_headless(const struct gpuimg_device *device, struct gpuimg_gl **gl);
+GPUIMG_API gpuimg_status gpuimg_gl_headless(const struct gpuimg_device *device, struct gpuimg_gl **gl);
 
 // Nonzero if the context is current on this thread.
-int32_t gpuimg_gl_is_current(const struct gpuimg_gl *gl);
+GPUIMG_API int32_t gpuimg_gl_is_current(const struct gpuimg_gl *gl);
 
 // Destroys the handle, on its own thread. A wrapped context must be current for its registrations to be freed.
-gpuimg_status gpuimg_gl_destroy(struct gpuimg_gl *gl);
+GPUIMG_API gpuimg_status gpuimg_gl_destroy(struct gpuimg_gl *gl);
 
 // Loads an image into a GL_TEXTURE_2D as glTexImage2D would, giving it storage if it lacks the size or the type.
 // With a pipeline, it loads what that makes of `src`. `flags` may have GPUIMG_GL_FLIP and GPUIMG_GL_ZERO_COPY.
 //
 // The texture stays registered. Unload it before you call glTexImage2D on it yourself.
+GPUIMG_API
 gpuimg_status gpuimg_gl_load_texture(const struct gpuimg_gl *gl,
                                      const struct gpuimg_pipeline *pipeline,
                                      struct gpuimg_stream stream,
@@ -341,10 +349,11 @@ gpuimg_status gpuimg_gl_load_texture(const struct gpuimg_gl *gl,
                                      uint32_t flags);
 
 // Unregisters a texture that was loaded, and leaves its pixels.
-gpuimg_status gpuimg_gl_unload_texture(const struct gpuimg_gl *gl, uint32_t texture);
+GPUIMG_API gpuimg_status gpuimg_gl_unload_texture(const struct gpuimg_gl *gl, uint32_t texture);
 
 // Registers an object that has storage. For a buffer, `layout` gives the pitch, size, format and order of the pixels at its
 // start. `flags` may have GPUIMG_GL_ZERO_COPY.
+GPUIMG_API
 gpuimg_status gpuimg_gl_share(const struct gpuimg_gl *gl,
                               const struct gpuimg_device *device,
                               gpuimg_gl_kind kind,
@@ -354,13 +363,14 @@ gpuimg_status gpuimg_gl_share(const struct gpuimg_gl *gl,
                               struct gpuimg_gl_shared **shared);
 
 // Nonzero if the pixels stay on the GPU.
-int32_t gpuimg_gl_is_zero_copy(const struct gpuimg_gl_shared *shared);
+GPUIMG_API int32_t gpuimg_gl_is_zero_copy(const struct gpuimg_gl_shared *shared);
 
 // Unregisters the object, on its own thread.
-gpuimg_status gpuimg_gl_unshare(struct gpuimg_gl_shared *shared);
+GPUIMG_API gpuimg_status gpuimg_gl_unshare(struct gpuimg_gl_shared *shared);
 
 // Writes an image of the object's size and any format, or what a pipeline makes of `src`. Later OpenGL commands
 // see it. `flags` may have GPUIMG_GL_FLIP.
+GPUIMG_API
 gpuimg_status gpuimg_gl_write(const struct gpuimg_gl_shared *shared,
                               const struct gpuimg_pipeline *pipeline,
                               struct gpuimg_stream stream,
@@ -370,6 +380,7 @@ gpuimg_status gpuimg_gl_write(const struct gpuimg_gl_shared *shared,
 
 // Reads what earlier OpenGL commands drew into an image of the object's size and any format. `flags` may have
 // GPUIMG_GL_FLIP.
+GPUIMG_API
 gpuimg_status gpuimg_gl_read(const struct gpuimg_gl_shared *shared,
                              struct gpuimg_stream stream,
                              const struct gpuimg_view *dst,
@@ -377,6 +388,7 @@ gpuimg_status gpuimg_gl_read(const struct gpuimg_gl_shared *shared,
 
 // Reduces a picture in OpenGL alone, and waits for the result: red, green, blue and alpha as a shader sees them,
 // for each tile, row by row from the picture's row 0. `tiles` may be null for one tile, and so four values.
+GPUIMG_API
 gpuimg_status gpuimg_gl_reduce(const struct gpuimg_gl *gl,
                                gpuimg_gl_kind kind,
                                uint32_t name,
@@ -386,16 +398,20 @@ gpuimg_status gpuimg_gl_reduce(const struct gpuimg_gl *gl,
 
 // Allocates zeroed device memory for a view's width, height, sample and channels, and sets its data and pitch.
 // It comes from a pool, in the stream's order, as with cudaMallocAsync.
-gpuimg_status gpuimg_image_create(struct gpuimg_stream stream, struct gpuimg_view *view);
+GPUIMG_API gpuimg_status gpuimg_image_create(struct gpuimg_stream stream, struct gpuimg_view *view);
 
 // Gives back the memory from gpuimg_image_create once the stream's work so far is complete, as with cudaFreeAsync.
-gpuimg_status gpuimg_image_destroy(struct gpuimg_stream stream, void *data);
+GPUIMG_API gpuimg_status gpuimg_image_destroy(struct gpuimg_stream stream, void *data);
 
 // Copies, uploads or downloads, as the views' flags say. They have one size and format, and no channel moves.
-gpuimg_status gpuimg_copy(struct gpuimg_stream stream, const struct gpuimg_view *src, const struct gpuimg_view *dst);
+GPUIMG_API
+gpuimg_status gpuimg_copy(struct gpuimg_stream stream,
+                          const struct gpuimg_view *src,
+                          const struct gpuimg_view *dst);
 
 // Compiles the function `entry`, or finds it in the cache. Its CUDA C++ is `source`, which messages call `path`;
 // or, if `source` is null, the file at `path` with the files that it includes.
+GPUIMG_API
 gpuimg_status gpuimg_kernel_create(const struct gpuimg_device *device,
                                    const char *path,
                                    const char *source,
@@ -403,10 +419,11 @@ gpuimg_status gpuimg_kernel_create(const struct gpuimg_device *device,
                                    struct gpuimg_kernel **kernel);
 
 // Destroys a kernel. Its queued work still completes.
-void gpuimg_kernel_destroy(struct gpuimg_kernel *kernel);
+GPUIMG_API void gpuimg_kernel_destroy(struct gpuimg_kernel *kernel);
 
 // Checks the arguments against the function's parameters, and queues it. A null `shape` gives a thread to each
 // pixel of the first view that is written, and some to spare, in blocks of 32 by 8.
+GPUIMG_API
 gpuimg_status gpuimg_kernel_launch(const struct gpuimg_kernel *kernel,
                                    struct gpuimg_stream stream,
                                    const struct gpuimg_launch_shape *shape,
@@ -415,6 +432,7 @@ gpuimg_status gpuimg_kernel_launch(const struct gpuimg_kernel *kernel,
 
 // Parses steps, each written as on the command line: "median:15,border=reflect". With none it converts between
 // `input` and `output`, which may be null for one sRGB image. A kernel:FILE.cu step reads its file now.
+GPUIMG_API
 gpuimg_status gpuimg_pipeline_create(const char *const *steps,
                                      size_t step_count,
                                      const struct gpuimg_frames *input,
@@ -422,10 +440,11 @@ gpuimg_status gpuimg_pipeline_create(const char *const *steps,
                                      struct gpuimg_pipeline **pipeline);
 
 // Destroys a pipeline. Its queued work still completes.
-void gpuimg_pipeline_destroy(struct gpuimg_pipeline *pipeline);
+GPUIMG_API void gpuimg_pipeline_destroy(struct gpuimg_pipeline *pipeline);
 
 // Describes the output for `src`, whose pixels are not touched: `dst_count` views in tight rows, with null data
 // and the source's GPUIMG_BGR. `dst` has room for GPUIMG_MAX_PLANES.
+GPUIMG_API
 gpuimg_status gpuimg_pipeline_output(const struct gpuimg_pipeline *pipeline,
                                      const struct gpuimg_device *device,
                                      const struct gpuimg_view *src,
@@ -437,6 +456,7 @@ gpuimg_status gpuimg_pipeline_output(const struct gpuimg_pipeline *pipeline,
 // take. `dst` is as gpuimg_pipeline_output describes, at any pitch, and overlaps none of them.
 //
 // The first frames of each size and format are planned, and their kernels compiled or found in the cache.
+GPUIMG_API
 gpuimg_status gpuimg_run(const struct gpuimg_pipeline *pipeline,
                          struct gpuimg_stream stream,
                          const struct gpuimg_view *src,
@@ -445,12 +465,14 @@ gpuimg_status gpuimg_run(const struct gpuimg_pipeline *pipeline,
                          size_t dst_count);
 
 // The size in bytes of the result for `src`, whose pixels are not touched.
+GPUIMG_API
 gpuimg_status gpuimg_statistic_size(const struct gpuimg_statistic *statistic,
                                     const struct gpuimg_view *src,
                                     size_t *size);
 
 // Measures `src` into `result`, which has `size` bytes. With `flags` of GPUIMG_HOST_MEMORY it waits for the result.
 // With 0 it only queues the work, and `result` is device memory aligned to 256 bytes, as cudaMalloc gives.
+GPUIMG_API
 gpuimg_status gpuimg_measure(const struct gpuimg_statistic *statistic,
                              struct gpuimg_stream stream,
                              const struct gpuimg_view *src,
@@ -460,16 +482,17 @@ gpuimg_status gpuimg_measure(const struct gpuimg_statistic *statistic,
 
 // Queues the means over squares of 2, 4, 8 and so on. Level i has float samples, and each side of the source
 // divided by 2 << i, rounded up. The last possible level is one pixel.
+GPUIMG_API
 gpuimg_status gpuimg_mean_pyramid(struct gpuimg_stream stream,
                                   const struct gpuimg_view *src,
                                   const struct gpuimg_view *levels,
                                   size_t level_count);
 
 // The cause of this thread's latest failure. The text lasts until its next one.
-const char *gpuimg_error_message(void);
+GPUIMG_API const char *gpuimg_error_message(void);
 
 // The library's version, such as "1.2.3".
-const char *gpuimg_version(void);
+GPUIMG_API const char *gpuimg_version(void);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -41,7 +41,7 @@ pub fn run(args: Args) -> Result<()> {
 
     // The one package that nothing above has built.
     let _folder = enter_package(&shell, &packages.join(format!("gpuimg-capi-{VERSION}")))?;
-    Ok(cmd!(shell, "cargo check --locked").run()?)
+    Ok(cmd!(shell, "cargo build").run()?)
 }
 
 /// The file that the README's command writes. Its kernels are compiled afresh, from the sources in `command`.
@@ -119,5 +119,5 @@ fn run_in_a_new_crate(shell: &Shell, packages: &Path) -> Result<()> {
     shell.write_file(folder.join("src/main.rs"), workspace::snippet("README.md", "rust")?)?;
     shell.copy_file(workspace::root().join("Cargo.lock"), &folder)?;
     let _folder = enter_package(shell, &folder)?;
-    Ok(cmd!(shell, "cargo run --locked").env("GPUIMG_CACHE_DIR", folder.join("cache")).run()?)
+    Ok(cmd!(shell, "cargo run").env("GPUIMG_CACHE_DIR", folder.join("cache")).run()?)
 }

@@ -26,7 +26,10 @@ impl Retired {
             self.0.lock().push_back((ledger, owner));
         }
         // Only from the front, so that a long queue of work does not make each drop slow.
-        let oldest_if_idle = || self.0.lock().pop_front_if(|(ledger, _)| ledger.is_idle());
+        let oldest_if_idle = || {
+            let mut waiting = self.0.lock();
+            waiting.front_mut()?.0.is_idle().then(|| waiting.pop_front())?
+        };
         std::iter::from_fn(oldest_if_idle).for_each(drop);
     }
 

@@ -1,6 +1,7 @@
 //! Which files of a folder are images, and the name that each result gets.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -105,5 +106,7 @@ fn result_name(input: &Path, out_type: Option<&str>) -> Result<Option<PathBuf>> 
         return Ok(Some(out_type.map_or_else(|| input.to_owned(), |kind| input.with_extension(kind))));
     }
     let own = files::extension_for_content(input).with_context(|| cannot_read(input))?;
-    Ok(own.map(|own| input.with_added_extension(out_type.unwrap_or(own))))
+    Ok(own.map(|own| {
+        OsString::from_iter([input.as_os_str(), ".".as_ref(), out_type.unwrap_or(own).as_ref()]).into()
+    }))
 }

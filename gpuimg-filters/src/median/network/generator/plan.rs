@@ -97,7 +97,9 @@ impl Plan {
             let lane = column >> self.shape.tile_width.ilog2();
             if lane != 0 {
                 let mut there = rectangle;
-                there.start[X] = rectangle.start[X].strict_sub_signed(lane * self.shape.tile_width as isize);
+                there.start[X] = rectangle.start[X]
+                    .checked_add_signed(-lane * self.shape.tile_width as isize)
+                    .expect("a column of the tile");
                 return Source::Lane(lane, there);
             }
         }
