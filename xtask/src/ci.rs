@@ -74,12 +74,9 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "{built}/examples/tiled_renderings"),
         cmd!(shell, "xvfb-run --auto-servernum {built}/examples/bgr_window 3"),
         cmd!(shell, "{built}/xtask packages --command {built}/gpuimg"),
-        cmd!(
-            shell,
-            "{tools}/cargo check --locked --workspace {platforms...} --target-dir {target}/platforms"
-        )
-        .env("RUSTC", tools.join("rustc"))
-        .env("RUSTFLAGS", "-D warnings"),
+        cmd!(shell, "{tools}/cargo check --locked --workspace --exclude xtask {platforms...}")
+            .env("RUSTC", tools.join("rustc"))
+            .env("RUSTFLAGS", "-D warnings"),
         cmd!(shell, "{built}/xtask kernels"),
         cmd!(shell, "python3 -m pytest -q -n auto tests/peers")
             .env("PYTHONPATH", peers)

@@ -83,7 +83,8 @@ unsafe impl Filter for Stencil {
     unsafe fn launch(&self, stream: &Stream, src: View<'_>, dst: ViewMut<'_>, fusion: &Fusion) -> Result<()> {
         let variant = self.kernel(stream.device().info().arch, fusion);
         let blocks: u64 = variant.shape(src.width(), src.height()).grid.into_iter().map(u64::from).product();
-        let variant = if blocks < MULTIPROCESSORS as u64 { variant.spread().unwrap_or(variant) } else { variant };
+        let variant =
+            if blocks < MULTIPROCESSORS as u64 { variant.spread().unwrap_or(variant) } else { variant };
         let (kernel, border) = (stream.device().kernel(&variant)?, self.border.to_arg(self.input)?);
         let shape = variant.shape(src.width(), src.height());
         let (src, dst, border) = (Arg::read(src), Arg::write(dst), Arg::value(&border));
