@@ -75,6 +75,7 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "xvfb-run --auto-servernum {built}/examples/bgr_window 3"),
         cmd!(shell, "{built}/xtask packages --command {built}/gpuimg"),
         cmd!(shell, "{tools}/cargo check --locked --workspace --exclude xtask {platforms...}")
+            .env("CARGO_TARGET_DIR", target.join("platforms"))
             .env("RUSTC", tools.join("rustc"))
             .env("RUSTFLAGS", "-D warnings"),
         cmd!(shell, "{built}/xtask kernels"),

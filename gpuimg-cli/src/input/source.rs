@@ -67,12 +67,16 @@ fn read_image(path: &Path, stream: impl Read, length: Option<u64>, reading: Read
 
 /// The context of every error in reading `path`.
 pub fn cannot_read(path: &Path) -> String {
-    if path == PIPE { "cannot read standard input".into() } else { format!("cannot read {}", path.display()) }
+    if path == Path::new(PIPE) {
+        "cannot read standard input".into()
+    } else {
+        format!("cannot read {}", path.display())
+    }
 }
 
 /// With its length, unless it is a pipe.
 fn open_stream(path: &Path) -> Result<(Box<dyn BufRead>, Option<u64>)> {
-    if path == PIPE {
+    if path == Path::new(PIPE) {
         ensure_usage!(!io::stdin().is_terminal(), "it is a terminal: pipe the input in, or name a file");
         return Ok((Box::new(io::stdin().lock()), None));
     }

@@ -24,7 +24,7 @@ pub struct VideoOutput {
 impl VideoOutput {
     /// Checks the output, if the arguments name a video. Creates nothing.
     pub fn new(args: &Args) -> Result<Option<Self>> {
-        let path = (args.output != *PIPE).then(|| args.output.clone());
+        let path = (args.output.as_os_str() != PIPE).then(|| args.output.clone());
         let container = match &path {
             Some(path) => Container::from_extension(path),
             None => Some(if args.out_raw { Container::Raw } else { Container::Y4m }),

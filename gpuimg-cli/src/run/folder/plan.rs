@@ -25,7 +25,7 @@ pub struct Plan {
 impl Plan {
     /// Results get the extension `out_type`, or else keep their own. Creates nothing.
     pub fn new(from: &Path, to: &Path, out_type: Option<&str>) -> Result<Self> {
-        let is_file_name = to == PIPE || files::has_image_extension(to);
+        let is_file_name = to == Path::new(PIPE) || files::has_image_extension(to);
         ensure_usage!(
             to.is_dir() || !(to.exists() || is_file_name),
             "{} is a folder, so name a folder to write to, not {}",
