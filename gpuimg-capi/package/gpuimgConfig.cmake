@@ -14,7 +14,7 @@ if(NOT TARGET gpuimg::gpuimg)
     set_target_properties(gpuimg::static PROPERTIES
       IMPORTED_LOCATION "${_gpuimg_prefix}/lib/gpuimg.lib"
       INTERFACE_COMPILE_DEFINITIONS GPUIMG_STATIC
-      INTERFACE_LINK_LIBRARIES "opengl32;ntdll;userenv;ws2_32;dbghelp")
+      INTERFACE_LINK_LIBRARIES "opengl32;gdi32;user32;ntdll;userenv;ws2_32;dbghelp")
   else()
     set_target_properties(gpuimg::gpuimg PROPERTIES
       IMPORTED_LOCATION "${_gpuimg_prefix}/lib/libgpuimg.so"
