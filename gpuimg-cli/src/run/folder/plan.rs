@@ -1,6 +1,7 @@
 //! Which files of a folder are images, and the name that each result gets.
 
 use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -24,7 +25,7 @@ pub struct Plan {
 impl Plan {
     /// Results get the extension `out_type`, or else keep their own. Creates nothing.
     pub fn new(from: &Path, to: &Path, out_type: Option<&str>) -> Result<Self> {
-        let is_file_name = to == PIPE || files::has_image_extension(to);
+        let is_file_name = to == Path::new(PIPE) || files::has_image_extension(to);
         ensure_usage!(
             to.is_dir() || !(to.exists() || is_file_name),
             "{} is a folder, so name a folder to write to, not {}",
@@ -105,5 +106,7 @@ fn result_name(input: &Path, out_type: Option<&str>) -> Result<Option<PathBuf>> 
         return Ok(Some(out_type.map_or_else(|| input.to_owned(), |kind| input.with_extension(kind))));
     }
     let own = files::extension_for_content(input).with_context(|| cannot_read(input))?;
-    Ok(own.map(|own| input.with_added_extension(out_type.unwrap_or(own))))
+    Ok(own.map(|own| {
+        OsString::from_iter([input.as_os_str(), ".".as_ref(), out_type.unwrap_or(own).as_ref()]).into()
+    }))
 }
