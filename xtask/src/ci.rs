@@ -21,9 +21,9 @@ pub struct Args {
     /// The same of CUDA 13. Its NVRTC also compiles the kernels.
     #[arg(long, value_name = "DIR")]
     cuda13: PathBuf,
-    /// The folder of videos that `cargo xtask ffmpeg` takes.
+    /// The public test images, with the videos that `cargo xtask ffmpeg` takes in `video`.
     #[arg(long, value_name = "DIR")]
-    videos: PathBuf,
+    data: PathBuf,
     /// A pip tree of `tests/peers/requirements.txt`.
     #[arg(long, value_name = "DIR")]
     peers: PathBuf,
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Result<()> {
     let shell = workspace::shell()?;
     shell.set_var("GPUIMG_NVRTC", path::absolute(args.cuda13)?);
     let cuda12 = path::absolute(args.cuda12)?;
-    let videos = path::absolute(args.videos)?;
+    let data = path::absolute(args.data)?;
     let peers = path::absolute(args.peers)?;
     let tools = path::absolute(args.tools)?.join("bin");
     // Any other choice of packages would build them again, with other features.
@@ -65,8 +65,9 @@ pub fn run(args: Args) -> Result<()> {
         cmd!(shell, "cargo test --workspace --test suite every_family_compiles::sm_90")
             .env("GPUIMG_NVRTC", &cuda12)
             .env("GPUIMG_TESTS_REQUIRE", "nvrtc"),
-        cmd!(shell, "{built}/xtask ffmpeg {videos} --command {built}/gpuimg"),
+        cmd!(shell, "{built}/xtask ffmpeg {data}/video --command {built}/gpuimg"),
         cmd!(shell, "{built}/xtask consumers --built {built}"),
+        cmd!(shell, "{built}/xtask snippets --built {built}").env("PYTHONPATH", &peers),
         cmd!(shell, "{built}/examples/streams"),
         cmd!(shell, "{built}/examples/own_i420"),
         cmd!(shell, "{built}/examples/texture"),
@@ -80,7 +81,8 @@ pub fn run(args: Args) -> Result<()> {
             .env("RUSTFLAGS", "-D warnings"),
         cmd!(shell, "{built}/xtask kernels"),
         cmd!(shell, "python3 -m pytest -q -n auto tests/peers")
-            .env("PYTHONPATH", peers)
+            .env("PYTHONPATH", &peers)
+            .env("GPUIMG_DATA", &data)
             .env("GPUIMG", built.join("gpuimg")),
     ];
     quick.into_iter().try_for_each(lanes::run)?;

@@ -51,6 +51,7 @@ pub fn run(args: Args) -> Result<()> {
         let program = program.with_context(|| format!("cargo built no program {name}"))?;
         cmd!(shell, "strip -o {staged}/{name} {program}").quiet().run()?;
     }
+    shell.copy_file(workspace::root().join("tests/sanitize"), staged.join("sanitize"))?;
     let library = staged.join("lib/libgpuimg.so");
     install::lay_down(&workspace::target_folder()?.join("release"), &staged)?;
     // The static library alone would be several times the rest.
