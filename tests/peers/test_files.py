@@ -5,6 +5,8 @@ GPUIMG_DATA names a folder of real images, each of which must read as it does th
 
 import json
 import os
+import re
+import subprocess
 from pathlib import Path
 
 import cv2
@@ -12,6 +14,7 @@ import numpy as np
 import OpenEXR
 import pytest
 import tifffile
+from conftest import COMMAND
 from PIL import Image, ImageCms, ImageOps
 
 SUFFIXES = {".png", ".jpg", ".tiff", ".exr"}
@@ -165,6 +168,75 @@ def test_an_array_of_pages_keeps_its_shape(convert, photo, tmp_path, dtype):
     tifffile.imwrite(tmp_path / "in.tif", stack)
     assert_same(tifffile.imread(convert("in.tif", "out.tif")), stack)
     assert_same(tifffile.imread(convert("in.tif", "out.tif", "crop:9x8")), stack[..., :8, :9].reshape(10, 8, 9))
+
+
+@pytest.fixture
+def notices(tmp_path):
+    """Runs the command from in.tif, and gives its standard error."""
+
+    def call(name, *steps):
+        arguments = [COMMAND, "run", "in.tif", name, *steps]
+        return subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+
+    return call
+
+
+@pytest.mark.parametrize("photometric, channels", [("rgb", 4), ("minisblack", 2), ("minisblack", 3)])
+def test_an_extra_channel_is_not_alpha(convert, photo, tmp_path, photometric, channels):
+    image = photo(np.uint8, channels)
+    image[..., -1] = 0
+    extras = (0,) * (channels - (3 if photometric == "rgb" else 1))
+    tifffile.imwrite(tmp_path / "in.tif", image, photometric=photometric, planarconfig="contig", extrasamples=extras)
+    with tifffile.TiffFile(convert("in.tif", "out.tif", "box:3")) as result:
+        assert (result.pages[0].photometric.name.lower(), result.pages[0].extrasamples) == (photometric, extras)
+        assert_same(result.asarray()[1:-1, 1:-1], cv2.blur(image, (3, 3))[1:-1, 1:-1])
+
+
+def test_georeferencing_is_kept_or_reported(notices, photo, tmp_path):
+    place = {33550: ("d", (30.0, 30.0, 0.0)), 33922: ("d", (0, 0, 0, 5e5, 4e6, 0)), 34735: ("H", (1, 1, 0, 0))}
+    tags = {**place, 34737: ("s", "WGS 84|"), 42113: ("s", "0")}
+    extratags = [(code, kind, len(value), value) for code, (kind, value) in tags.items()]
+    tifffile.imwrite(tmp_path / "in.tif", photo(np.uint8), byteorder=">", extratags=extratags)
+    for step, kept, lost in [
+        ("median:3", set(tags), []),
+        ("flip:x", {42113}, ["georeferencing"]),
+        ("invert", set(tags) - {42113}, ["no-data value"]),
+    ]:
+        assert re.findall("the (.*) is left out", notices("out.tif", step)) == lost
+        with tifffile.TiffFile(tmp_path / "out.tif") as result:
+            found = {tag.code: tag.value for tag in result.pages[0].tags if tag.code in tags}
+        assert found == {code: tags[code][1] for code in kept}
+    assert "georeferencing is left out" in notices("out.png")
+
+
+def test_ome_xml_is_kept_or_reported(notices, photo, tmp_path):
+    stack = photo(np.uint16)[:120].reshape(2, 3, 2, 10, -1)
+    metadata = {"axes": "TZCYX", "PhysicalSizeX": 0.5, "PhysicalSizeXUnit": "µm", "UUID": "urn:uuid:1"}
+    tifffile.imwrite(tmp_path / "in.tif", stack, ome=True, metadata=metadata)
+    xml = tifffile.tiffcomment(tmp_path / "in.tif")
+    for options in [["crop:9x8"], ["convert:f32"], ["--page", "1"]]:
+        assert "OME-XML is left out" in notices("out.tif", *options)
+        assert not tifffile.TiffFile(tmp_path / "out.tif").is_ome
+
+    def name_the_file(number):
+        element = f'<TiffData\\1><UUID FileName="in.tif">urn:uuid:{number}</UUID></TiffData>'
+        tifffile.tiffcomment(tmp_path / "in.tif", re.sub("<TiffData([^>]*)/>", element, xml).encode())
+
+    name_the_file(1)
+    assert "left out" not in notices("out.tif", "flip:x")
+    with tifffile.TiffFile(tmp_path / "out.tif") as result:
+        assert result.ome_metadata == re.sub("(<TiffData[^>]*)/>", r"\1></TiffData>", xml)
+        assert_same(result.asarray(), stack[..., ::-1])
+    name_the_file(2)
+    assert "OME-XML is left out" in notices("out.tif")
+
+
+def test_resolution_is_kept_until_the_scale_changes(convert, photo, tmp_path):
+    Image.fromarray(photo(np.uint8)).save(tmp_path / "0.jpg", dpi=(300, 150))
+    names = ["0.jpg", "1.png", "2.tif", "3.jpg"]
+    for source, name in zip(names, names[1:]):
+        assert Image.open(convert(source, name, "flip:x")).info["dpi"] == pytest.approx((300, 150), abs=0.02)
+    assert "dpi" not in Image.open(convert("0.jpg", "out.png", "transpose")).info
 
 
 @pytest.mark.parametrize("compression", ["NO", "RLE", "ZIPS", "ZIP", "PIZ", "PXR24", "B44", "B44A", "DWAA", "DWAB"])

@@ -105,7 +105,7 @@ impl Codec {
             Self::Exr => exr::decode(&data, may_round),
             Self::WebP => webp::decode(&data),
             Self::Pnm(_) => pnm::decode(&data),
-            Self::Npy => npy::decode(data),
+            Self::Npy => npy::decode(data, may_round),
         }
         .map(Pages::One)
     }

@@ -1,6 +1,6 @@
 //! Changes of sample type in which full scale maps to full scale.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use gpuimg_core::{Format, Sample, f16};
 use rayon::prelude::*;
 
@@ -51,22 +51,4 @@ pub fn to_format(picture: &Picture, format: Format) -> Result<(Picture, usize)> 
     let rows = picture.bytes.par_chunks(picture.row_bytes()).zip(result.bytes.par_chunks_mut(row_bytes));
     let clipped = rows.map(convert_row).sum();
     Ok((result, clipped))
-}
-
-/// Fills `samples` with the values of `stored`, unscaled. Refuses one that would change, unless it `may_round`.
-pub fn to_f32<const BYTES: usize>(
-    stored: &[u8],
-    samples: &mut [u8],
-    may_round: bool,
-    value: impl Fn([u8; BYTES]) -> f64 + Sync,
-) -> Result<()> {
-    samples.as_chunks_mut().0.par_iter_mut().zip(stored.as_chunks().0).try_for_each(|(sample, &bytes)| {
-        let value = value(bytes);
-        ensure!(
-            may_round || f64::from(value as f32) == value || value.is_nan(),
-            "it holds {value}, which f32, the widest sample type, does not: add --round to take the nearest values"
-        );
-        *sample = (value as f32).to_ne_bytes();
-        Ok(())
-    })
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
 use gpuimg_core::{Format, Sample};
-use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
+use jpeg_encoder::{ColorType, Encoder, PixelDensity, PixelDensityUnit, SamplingFactor};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
@@ -15,6 +15,7 @@ use super::codec::Codec;
 use super::layout;
 use super::memory::ensure_memory;
 use super::picture::Picture;
+use super::resolution::{INCH, Resolution, Unit};
 
 const QUALITY: u8 = 95;
 
@@ -49,7 +50,15 @@ pub fn decode(data: &[u8]) -> Result<Picture> {
     decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(color_space));
     decoder.decode_into(&mut picture.bytes).map_err(explain)?;
     picture.metadata.icc_profile = decoder.icc_profile();
+    picture.metadata.resolution = resolution(data);
     layout::upright(picture, decoder.exif().map(Vec::as_slice))
+}
+
+/// That of the JFIF header, which comes first and which the decoder skips.
+fn resolution(data: &[u8]) -> Option<Resolution> {
+    let [_, _, unit, a, b, c, d, ..] = *data.get(6..)?.strip_prefix(b"JFIF\0")? else { return None };
+    let unit = *[Unit::None, Unit::Inch, Unit::Centimetre].get(usize::from(unit))?;
+    Resolution::new([[a, b], [c, d]].map(|pixels| (u16::from_be_bytes(pixels).into(), 1)), unit)
 }
 
 /// The decoder's errors do not tell damage from a 12-bit or lossless file.
@@ -65,6 +74,16 @@ pub fn encode(picture: &Picture, out: impl Write) -> Result<()> {
     let (width, height) = picture.size_within(MAX_WRITTEN_SIDE)?;
     let mut encoder = Encoder::new(out, QUALITY);
     encoder.set_sampling_factor(SamplingFactor::R_4_4_4);
+    if let Some(resolution) = picture.metadata.resolution
+        && let Some(density) = resolution.whole(INCH)
+    {
+        let unit = if resolution.unit == Unit::None {
+            PixelDensityUnit::PixelAspectRatio
+        } else {
+            PixelDensityUnit::Inches
+        };
+        encoder.set_density(PixelDensity { density, unit });
+    }
     if let Some(profile) = picture.icc_profile() {
         encoder.add_icc_profile(profile)?;
     }

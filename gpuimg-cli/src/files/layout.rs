@@ -51,7 +51,7 @@ fn gather_samples<const BYTES: usize>(source: &[u8], result: &mut Picture, strid
 }
 
 /// Applies the orientation in EXIF data or a TIFF file. Like viewers, ignores one that is undefined.
-pub fn upright(picture: Picture, exif: Option<&[u8]>) -> Result<Picture> {
+pub fn upright(mut picture: Picture, exif: Option<&[u8]>) -> Result<Picture> {
     let orientation = exif.and_then(|exif| tag::get(exif, Tag::Orientation));
     let right = picture.format.channels() as isize;
     let down = right * picture.width as isize;
@@ -68,19 +68,25 @@ pub fn upright(picture: Picture, exif: Option<&[u8]>) -> Result<Picture> {
         _ => return Ok(picture),
     };
     let transposed = orientation >= Some(5);
+    picture.metadata.tiff.reorient(transposed);
+    if let Some(resolution) = picture.metadata.resolution.as_mut().filter(|_| transposed) {
+        resolution.density.reverse();
+    }
     let (width, height) =
         if transposed { (picture.height, picture.width) } else { (picture.width, picture.height) };
     gather(&picture, width, height, &Strides { origin, x, y, channel: 1 })
 }
 
 /// Converts samples between native byte order and a file's, in either direction.
-pub fn convert_byte_order(bytes: &mut [u8], sample: Sample, file_is_big_endian: bool) {
+pub fn convert_byte_order(bytes: &mut [u8], sample_bytes: usize, file_is_big_endian: bool) {
     if file_is_big_endian == cfg!(target_endian = "big") {
         return;
     }
-    match sample {
-        Sample::U8 => {}
-        Sample::U16 | Sample::I16 | Sample::F16 => bytes.chunks_exact_mut(2).for_each(<[u8]>::reverse),
-        Sample::F32 => bytes.chunks_exact_mut(4).for_each(<[u8]>::reverse),
+    // A constant size lets the compiler use vectors.
+    match sample_bytes {
+        1 => {}
+        2 => bytes.chunks_exact_mut(2).for_each(<[u8]>::reverse),
+        4 => bytes.chunks_exact_mut(4).for_each(<[u8]>::reverse),
+        _ => bytes.chunks_exact_mut(sample_bytes).for_each(<[u8]>::reverse),
     }
 }

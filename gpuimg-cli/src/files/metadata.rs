@@ -3,6 +3,7 @@
 use gpuimg_core::{Alpha, Color};
 
 use super::png::ColorChunks;
+use super::resolution::Resolution;
 use super::{exr, tiff};
 
 /// The file's description of its pixels.
@@ -14,6 +15,7 @@ pub struct Metadata {
     /// Whether the channels are just numbers, of which none is alpha.
     pub(super) is_plain_data: bool,
     pub(super) is_premultiplied: bool,
+    pub(super) resolution: Option<Resolution>,
     pub(super) tiff: tiff::Notes,
     pub(super) exr: exr::Extras,
 }
@@ -23,6 +25,8 @@ pub struct Metadata {
 pub struct Unchanged {
     /// The width, the height and the number of channels.
     pub shape: bool,
+    /// The type of a sample.
+    pub sample: bool,
     /// Where each pixel lies.
     pub places: bool,
     /// How much a pixel covers along each axis.
@@ -44,6 +48,7 @@ impl Metadata {
     }
 
     pub fn keep_what_is_true(&mut self, unchanged: Unchanged) {
+        self.resolution.take_if(|_| !unchanged.scale);
         self.tiff.keep_what_is_true(unchanged);
         self.exr.keep_what_is_true(unchanged);
     }

@@ -13,12 +13,14 @@ mod layout;
 mod memory;
 mod metadata;
 mod npy;
+mod number;
 mod output;
 mod pages;
 mod picture;
 mod png;
 mod pnm;
 pub mod replace;
+mod resolution;
 mod tag;
 #[cfg(test)]
 mod tests;
@@ -58,6 +60,18 @@ pub fn extensions() -> impl Iterator<Item = &'static str> {
 
 pub fn has_image_extension(path: &Path) -> bool {
     Codec::from_extension(path).is_some()
+}
+
+/// What to do, if the name is that of a video which needs a codec.
+pub fn cure_for_compressed_video(path: &Path) -> Option<&'static str> {
+    let extension = path.extension()?;
+    ["mp4", "m4v", "mkv", "mov", "webm", "avi"]
+        .iter()
+        .any(|name| extension.eq_ignore_ascii_case(name))
+        .then_some(
+            "compressed video goes through ffmpeg, as in \
+         `ffmpeg -i in.mp4 -f yuv4mpegpipe - | gpuimg run - - median:5 | ffmpeg -i - out.mp4`",
+        )
 }
 
 /// The usual extension of the file's format, if it is an image.

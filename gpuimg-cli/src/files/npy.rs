@@ -10,7 +10,8 @@ use gpuimg_core::{Format, Sample};
 
 use super::codec::Codec;
 use super::layout::{self, Strides};
-use super::{Metadata, Picture, picture};
+use super::number::Number;
+use super::{Metadata, Picture, memory, picture};
 
 pub const SIGNATURE: &[u8] = b"\x93NUMPY";
 
@@ -59,28 +60,30 @@ impl<'a> Header<'a> {
         Some(Self { dtype, fortran_order, shape, samples_start: data.len() - samples.len() })
     }
 
-    fn sample(&self) -> Result<Sample> {
-        const AS_FLOAT: &str = "a.astype(numpy.float32)";
-        let code = self.dtype.trim_start_matches(['<', '>', '|', '=']);
-        Sample::ALL.into_iter().find(|&sample| type_code(sample) == code).with_context(|| {
-            let (name, cure) = match code {
-                "b1" => ("bool", "a.astype(numpy.uint8) * 255"),
-                "i1" => ("int8", "a.astype(numpy.int16)"),
-                "i4" => ("int32", AS_FLOAT),
-                "i8" => ("int64", AS_FLOAT),
-                "u4" => ("uint32", AS_FLOAT),
-                "u8" => ("uint64", AS_FLOAT),
-                "f8" => ("float64", AS_FLOAT),
-                _ => (self.dtype, "a plain array of one of those"),
-            };
-            format!("the dtype is {name}, not uint8, uint16, int16, float16 or float32: save {cure}")
+    fn number(&self) -> Result<Number> {
+        Ok(match self.dtype.trim_start_matches(['<', '>', '|', '=']) {
+            "b1" => Number::Bool,
+            "i1" => Number::I8,
+            "u4" => Number::U32,
+            "i4" => Number::I32,
+            "u8" => Number::U64,
+            "i8" => Number::I64,
+            "f8" => Number::F64,
+            code => Number::Native(
+                Sample::ALL.into_iter().find(|&sample| type_code(sample) == code).with_context(|| {
+                    format!(
+                        "the dtype is {}: save a plain array of bools, integers or floats of up to 64 bits",
+                        self.dtype
+                    )
+                })?,
+            ),
         })
     }
 }
 
-pub fn decode(mut data: Vec<u8>) -> Result<Picture> {
+pub fn decode(mut data: Vec<u8>, may_round: bool) -> Result<Picture> {
     let header = Header::parse(&data).ok_or_else(|| Codec::Npy.damaged("unreadable header"))?;
-    let sample = header.sample()?;
+    let number = header.number()?;
     let (height, width, channels) = match header.shape[..] {
         [height, width] => (height, width, 1),
         [height, width, channels @ 1..=4] => (height, width, channels),
@@ -89,15 +92,20 @@ pub fn decode(mut data: Vec<u8>) -> Result<Picture> {
              save one image a file, channels last, as numpy.moveaxis(a, 0, -1) puts them"
         ),
     };
-    let format = Format::new(sample, channels)?;
+    let format = Format::new(number.sample(), channels)?;
     let Header { fortran_order, samples_start, .. } = header;
     let big_endian = header.dtype.starts_with('>');
-    let (needed, present) = (picture::byte_count(format, width, height)?, data.len() - samples_start);
+    let bytes = picture::byte_count(format, width, height)?;
+    let (needed, present) = (bytes / format.sample().bytes() * number.bytes(), data.len() - samples_start);
     ensure!(present >= needed, Codec::Npy.damaged(format!("{present} of {needed} bytes of samples")));
     ensure!(present == needed, "{} more bytes follow the array: save one array a file", present - needed);
 
     data.drain(..samples_start);
-    layout::convert_byte_order(&mut data, sample, big_endian);
+    layout::convert_byte_order(&mut data, number.bytes(), big_endian);
+    if !matches!(number, Number::Native(_)) {
+        let stored = std::mem::replace(&mut data, memory::zeroed_bytes(bytes)?);
+        number.convert(&stored, &mut data, may_round)?;
+    }
     let metadata = Metadata { is_plain_data: true, ..Metadata::default() };
     let picture = Picture { format, width, height, bytes: data, metadata };
     if !fortran_order {

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::codec::{Codec, root_cause};
 use super::picture::{self, Picture};
-use super::{Conventions, Metadata, convert, replace, tiff};
+use super::{Conventions, Metadata, convert, cure_for_compressed_video, replace, tiff};
 use crate::report::{Usage, say};
 use crate::timing::Phase;
 
@@ -20,6 +20,9 @@ pub struct Output {
 impl Output {
     /// Checks the extension, in any letter case, and that the file can be written. Creates nothing.
     pub fn new(path: &Path) -> Result<Self> {
+        if let Some(cure) = cure_for_compressed_video(path) {
+            bail!(Usage(format!("cannot write {}: {cure}", path.display())));
+        }
         let codec = Codec::from_extension(path).ok_or_else(|| {
             let known = Codec::EXTENSIONS.map(|(extension, _)| extension).join(", .");
             Usage(format!(
@@ -55,6 +58,7 @@ impl Output {
         ]
         .into_iter()
         .flatten()
+        .chain(metadata.tiff.records.losses(self.codec == Codec::Tiff))
     }
 
     /// Writes all the pages or nothing, to a file that [holds a stack](Self::holds_stack). Together they have about

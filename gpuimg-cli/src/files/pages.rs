@@ -15,7 +15,7 @@ pub struct Reading {
     /// Take only this page of a TIFF stack, counted from 1
     #[arg(long, value_name = "N")]
     pub page: Option<NonZeroUsize>,
-    /// Round 32-bit integers and 64-bit floats that f32 does not hold, in place of refusing the file
+    /// Round wide integers and 64-bit floats that f32 does not hold, in place of refusing the file
     #[arg(long)]
     pub round: bool,
 }

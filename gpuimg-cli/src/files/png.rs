@@ -5,15 +5,21 @@ use std::io::{Cursor, Write};
 
 use anyhow::{Result, ensure};
 use gpuimg_core::{Color, Format, Primaries, Sample, Transfer};
-use png::{BitDepth, ColorType, Compression, Decoder, Encoder, Info, Limits, Transformations};
+use png::{
+    BitDepth, ColorType, Compression, Decoder, Encoder, Info, Limits, PixelDimensions, Transformations,
+};
 
 use super::codec::Codec;
+use super::resolution::{Resolution, Unit};
 use super::{Metadata, Picture, layout};
 
 const MAX_SIDE: usize = i32::MAX as usize;
 
 /// What the decoder may allocate for a row and for metadata. The pixels are not counted.
 const DECODER_LIMITS: Limits = Limits { bytes: 1 << 30 };
+
+/// In centimetres.
+const METRE: u32 = 100;
 
 /// The most that Deflate gains.
 const MAX_COMPRESSION: usize = 1032;
@@ -88,7 +94,7 @@ pub fn decode(data: &[u8]) -> Result<Picture> {
         Codec::Png.cannot_hold(data.len(), width, height)
     );
     reader.next_frame(&mut picture.bytes).map_err(damaged)?;
-    layout::convert_byte_order(&mut picture.bytes, sample, true);
+    layout::convert_byte_order(&mut picture.bytes, sample.bytes(), true);
     // EXIF data may follow the pixels.
     reader.finish().map_err(damaged)?;
     picture.metadata = metadata(reader.info());
@@ -108,6 +114,10 @@ fn metadata(info: &Info) -> Metadata {
             srgb: info.srgb,
             code_points,
         },
+        resolution: info.pixel_dims.and_then(|PixelDimensions { xppu, yppu, unit }| match unit {
+            png::Unit::Meter => Resolution::new([(xppu, METRE), (yppu, METRE)], Unit::Centimetre),
+            png::Unit::Unspecified => Resolution::new([(xppu, 1), (yppu, 1)], Unit::None),
+        }),
         ..Metadata::default()
     }
 }
@@ -123,6 +133,10 @@ pub fn encode(picture: &Picture, out: impl Write) -> Result<()> {
         _ => ColorType::Rgba,
     };
     info.icc_profile = picture.icc_profile().map(Cow::from);
+    info.pixel_dims = picture.metadata.resolution.and_then(|resolution| {
+        let unit = if resolution.unit == Unit::None { png::Unit::Unspecified } else { png::Unit::Meter };
+        resolution.whole(METRE.into()).map(|(xppu, yppu)| PixelDimensions { xppu, yppu, unit })
+    });
     info.source_gamma = color.gamma;
     info.source_chromaticities = color.chromaticities;
     // The encoder would drop the profile for `sRGB`, though readers rank the profile higher.
@@ -130,7 +144,7 @@ pub fn encode(picture: &Picture, out: impl Write) -> Result<()> {
     let mut bytes = Cow::from(&picture.bytes);
     if picture.format.sample() == Sample::U16 {
         info.bit_depth = BitDepth::Sixteen;
-        layout::convert_byte_order(bytes.to_mut(), Sample::U16, true);
+        layout::convert_byte_order(bytes.to_mut(), Sample::U16.bytes(), true);
     }
 
     let mut encoder = Encoder::with_info(out, info)?;

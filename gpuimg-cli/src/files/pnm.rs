@@ -28,7 +28,7 @@ pub enum Kind {
 
 impl Kind {
     pub fn from_signature(start: &[u8]) -> Option<Self> {
-        let [b'P', digit, next, ..] = *start else { return None };
+        let [b'P', digit, ref rest @ ..] = *start else { return None };
         let kind = match digit {
             b'1' | b'4' => Self::Pbm,
             b'2' | b'5' => Self::Pgm,
@@ -36,7 +36,14 @@ impl Kind {
             b'7' => Self::Pam,
             _ => return None,
         };
-        (next.is_ascii_whitespace() || next == b'#').then_some(kind)
+        // Text may start with `P1 ` too. `start` may end anywhere in the header.
+        let word = rest.trim_ascii_start();
+        let starts = |key: &&str| key.bytes().zip(word).all(|(expected, &found)| expected == found);
+        let is_field = match kind {
+            Self::Pam => ["WIDTH", "HEIGHT", "DEPTH", "MAXVAL", "TUPLTYPE"].iter().any(starts),
+            _ => word.first().is_none_or(u8::is_ascii_digit),
+        };
+        (word.starts_with(b"#") || (word.len() < rest.len() && is_field)).then_some(kind)
     }
 
     pub fn name(self) -> &'static str {
@@ -129,7 +136,7 @@ pub fn encode(kind: Kind, picture: &Picture, mut out: impl Write) -> Result<()> 
     header.write(&mut out)?;
     let mut bytes = Cow::from(&picture.bytes);
     if sample == Sample::U16 {
-        layout::convert_byte_order(bytes.to_mut(), sample, true);
+        layout::convert_byte_order(bytes.to_mut(), sample.bytes(), true);
     }
     Ok(out.write_all(&bytes)?)
 }

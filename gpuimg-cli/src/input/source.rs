@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::{Input, PIPE};
 use crate::files::{self, Pages, Reading};
@@ -23,8 +23,11 @@ impl Source {
         let start = files::signature(&mut stream)?;
         let is_y4m = start.starts_with(Y4M_SIGNATURE.as_bytes());
         let has_raw_options = input.size.is_some() || input.format.is_some();
-        // Raw frames have no signature, and may start with an image's by chance.
         let is_image = files::is_image(&start);
+        if let Some(cure) = files::cure_for_compressed_video(&input.path).filter(|_| !is_image && !is_y4m) {
+            bail!(cure);
+        }
+        // Raw frames have no signature, and may start with an image's by chance.
         let is_raw = !is_y4m
             && match Container::from_extension(&input.path) {
                 Some(Container::Raw) => has_raw_options || !is_image,

@@ -136,6 +136,7 @@ fn unchanged(steps: &[Step], input: Spec, result: Spec) -> Unchanged {
     let is_same_size = (input.width(), input.height()) == (result.width(), result.height());
     Unchanged {
         shape: shape(input) == shape(result),
+        sample: input.format().sample() == result.format().sample(),
         places: scale && is_same_size && !has_any(steps, &ONLY_MOVE),
         scale,
         units: steps.iter().all(keeps_units),

@@ -40,25 +40,38 @@ impl Route {
 
         let result = route.result()?;
         let target = implied_color(args, input, result, metadata, output);
-        if target.is_some_and(|target| target != Transfer::Linear) && result.format().sample() == Sample::F16
-        {
+        let unpremultiplies = alpha == Transparency::Straight && result.alpha() == Alpha::Premultiplied;
+        let premultiplies = alpha == Transparency::Premultiplied && result.alpha() == Alpha::Straight;
+        let grays = output.is_gray && result.format().channels() >= 3;
+        // The type that is asked for is the file's, so rounding to it comes last. But linear light is stored as floats.
+        let mut last = Vec::new();
+        if output.colors != Colors::Linear || is_float(result) {
+            let kept = route.steps.iter().rposition(|step| step.name() != "convert").map_or(0, |at| at + 1);
+            last = route.steps.split_off(kept);
+        }
+        let sample = route.result()?.format().sample();
+        let is_implied = unpremultiplies || target.is_some() || premultiplies || grays;
+        let would_round_early = (is_implied && sample != result.format().sample())
+            || (sample == Sample::F16 && target.is_some_and(|target| target != Transfer::Linear));
+        if would_round_early && sample != Sample::F32 {
             route.add("convert:f32")?;
         }
-        if alpha == Transparency::Straight && result.alpha() == Alpha::Premultiplied {
+        if unpremultiplies {
             route.add("unpremultiply")?;
         }
         if let Some(target) = target {
             route.add(&format!("color:{target}"))?;
         }
-        if alpha == Transparency::Premultiplied && result.alpha() == Alpha::Straight {
+        if premultiplies {
             if !is_float(route.result()?) {
                 route.add("convert:f32")?;
             }
             route.add("premultiply")?;
         }
-        if output.is_gray && result.format().channels() >= 3 {
+        if grays {
             route.add("gray")?;
         }
+        route.steps.extend(last);
 
         let is_gray = input.format().channels() < 3;
         ensure!(

@@ -12,6 +12,8 @@ pub fn trials() -> Vec<Trial> {
         srgb_becomes_linear_and_comes_back,
         unlabelled_floats_stay_as_they_are,
         a_last_color_step_is_obeyed_and_an_earlier_one_is_a_working_space,
+        a_last_convert_follows_the_implied_steps,
+        compressed_video_is_sent_to_ffmpeg,
         hdr_is_tone_mapped_only_where_it_cannot_be_stated,
         light_without_alpha_is_kept_or_reported,
         pgm_and_ppm_get_their_channels,
@@ -85,6 +87,22 @@ fn a_last_color_step_is_obeyed_and_an_earlier_one_is_a_working_space() -> Result
     ensure_holds(&workspace, "out.ppm", "", &dot::<[u8; 3]>(&[128, 0, 255]))?;
     workspace.succeeds("run in.npy out.ppm color:linear flip:x")?;
     ensure_holds(&workspace, "out.ppm", "convert:u8", &source)
+}
+
+fn a_last_convert_follows_the_implied_steps() -> Result<()> {
+    let workspace = workspace_with(&dot::<[f32; 3]>(&[0.001, 0.0, 1.0].map(f32::to_bits)))?;
+    workspace.succeeds("run in.npy dark.exr")?;
+    workspace.succeeds("run dark.exr dark.png convert:u8")?;
+    ensure_holds(&workspace, "dark.png", "", &dot::<[u8; 3]>(&[3, 0, 255]))?;
+    // Gray is not rounded to the input's 8 bits on its way to 16.
+    workspace.succeeds("run dark.png gray.pgm convert:u16")?;
+    ensure_holds(&workspace, "gray.pgm", "", &dot::<u16>(&[7702]))
+}
+
+fn compressed_video_is_sent_to_ffmpeg() -> Result<()> {
+    let workspace = Workspace::new()?;
+    workspace.write("in.mp4", b"\0\0\0\x20ftypisom")?;
+    workspace.fails("run in.mp4 out.y4m", 1, &["in.mp4", "-f yuv4mpegpipe"])
 }
 
 fn hdr_is_tone_mapped_only_where_it_cannot_be_stated() -> Result<()> {

@@ -58,7 +58,8 @@ fn equal_names_are_numbered() -> Result<()> {
     ensure_says(&workspace.succeeds("run in out --out-type NPY")?.stderr, &["a.png becomes out/a-3.npy"])?;
     workspace.ensure_npy("out/a.npy", &source(0))?;
     workspace.ensure_npy("out/a-2.npy", &source(1))?;
-    workspace.ensure_npy("out/a-3.npy", &decode_rgb(PHOTOGRAPH)?)
+    workspace.ensure_npy("out/a-3.npy", &decode_rgb(PHOTOGRAPH)?)?;
+    ensure_says(&workspace.succeeds("run in out --out-type png")?.stderr, &["a.npy becomes out/a-3.png"])
 }
 
 fn earlier_results_are_not_inputs() -> Result<()> {

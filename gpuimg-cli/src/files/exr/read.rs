@@ -17,8 +17,8 @@ use rayon::prelude::*;
 
 use super::super::Metadata;
 use super::super::codec::Codec;
-use super::super::convert::to_f32;
 use super::super::memory;
+use super::super::number::to_f32;
 use super::super::picture::{self, Picture};
 use super::extras::{self, Extras, Placed, Plane};
 use super::{batch_blocks, channels};
@@ -139,9 +139,9 @@ fn insert(picture: &mut Picture, position: usize, plane: &Plane, may_round: bool
         widened = memory::zeroed_bytes(picture.width * picture.height * sample.bytes())?;
         match plane.channel.sample_type {
             SampleType::F16 => {
-                to_f32(&plane.bytes, &mut widened, may_round, |half| f16::from_ne_bytes(half).into())?
+                to_f32(&plane.bytes, &mut widened, may_round, |half| f16::from_ne_bytes(half).to_f64())?
             }
-            _ => to_f32(&plane.bytes, &mut widened, may_round, |whole| u32::from_ne_bytes(whole).into())?,
+            _ => to_f32(&plane.bytes, &mut widened, may_round, |whole| f64::from(u32::from_ne_bytes(whole)))?,
         }
     }
     let samples = if widened.is_empty() { &plane.bytes } else { &widened };

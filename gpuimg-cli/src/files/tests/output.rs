@@ -61,6 +61,7 @@ fn a_bad_path_is_refused_before_any_work() {
     for name in ["out.xyz", "out"] {
         assert!(output(name).unwrap_err().is::<Usage>());
     }
+    assert_fails(output("out.MP4"), &["out.MP4", "| ffmpeg -i - out.mp4"]);
     assert_fails(output("missing/out.png"), &["out.png", "no folder"]);
     output("out.png").unwrap();
     assert_eq!(file_count(folder.path()), 0);

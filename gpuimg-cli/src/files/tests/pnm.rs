@@ -40,3 +40,10 @@ fn pbm_takes_only_black_and_white() {
         &["threshold"],
     );
 }
+
+#[test]
+fn text_that_starts_like_a_header_is_no_image() {
+    for text in ["P1 bugs are first", "P2\n\nnotes", "P7 Wednesday", "P50 latency", "P5"] {
+        assert!(!crate::files::is_image(text.as_bytes()), "{text:?}");
+    }
+}

@@ -1,10 +1,15 @@
 //! The TIFF forms that this crate's writer never makes.
 
+use std::io::Write;
+
+use flate2::write::ZlibEncoder;
+use gpuimg_core::Alpha;
+use tiff::decoder::Decoder;
 use tiff::encoder::compression::{CompressionAlgorithm, Lzw};
 use tiff::tags::Tag::{self, *};
 use tiff::tags::Type;
 
-use super::{assert_fails, assert_refused, noise, picture, read, read_pages};
+use super::{Codec, assert_fails, assert_refused, encode, noise, picture, read, read_pages};
 use crate::files::{self, Reading};
 
 pub type Tags<'a> = &'a [(Tag, &'a [u32])];
@@ -112,11 +117,55 @@ fn a_palette_gives_the_depth_that_it_needs() {
 }
 
 #[test]
-fn associated_alpha_is_made_straight_and_an_unnamed_channel_is_kept() {
-    for (extra, expected) in [(1, [255u8, 50, 0, 51]), (0, [51, 10, 0, 51])] {
+fn associated_alpha_is_made_straight() {
+    let tags: Tags = &[(PhotometricInterpretation, &[2]), (SamplesPerPixel, &[4]), (ExtraSamples, &[1])];
+    assert_eq!(
+        read(&file(1, 1, tags, &[&[51, 10, 0, 51]])).unwrap(),
+        picture("u8x4", 1, &[255u8, 50, 0, 51])
+    );
+}
+
+#[test]
+fn extra_channels_keep_their_meaning() {
+    type Extras = &'static [u32];
+    let cases: [(u32, u32, Extras, Alpha, Extras); 7] = [
+        (2, 4, &[0], Alpha::None, &[0]),
+        (2, 4, &[2], Alpha::Straight, &[2]),
+        (2, 4, &[], Alpha::Straight, &[2]),
+        (1, 2, &[0], Alpha::None, &[0]),
+        (1, 3, &[0, 0], Alpha::None, &[0, 0]),
+        (1, 4, &[0, 0, 0], Alpha::None, &[0, 0, 0]),
+        (1, 4, &[0, 0, 2], Alpha::Straight, &[0, 0, 2]),
+    ];
+    for (model, channels, extras, alpha, written) in cases {
         let tags: Tags =
-            &[(PhotometricInterpretation, &[2]), (SamplesPerPixel, &[4]), (ExtraSamples, &[extra])];
-        assert_eq!(read(&file(1, 1, tags, &[&[51, 10, 0, 51]])).unwrap(), picture("u8x4", 1, &expected));
+            &[(PhotometricInterpretation, &[model]), (SamplesPerPixel, &[channels]), (ExtraSamples, extras)];
+        let samples = &[51, 10, 3, 0][..channels as usize];
+        let picture = read(&file(1, 1, &tags[..2 + extras.len().min(1)], &[samples])).unwrap();
+        assert_eq!((&picture.bytes[..], picture.metadata.alpha()), (samples, alpha));
+        let mut copy = Decoder::new(std::io::Cursor::new(encode(Codec::Tiff, &picture))).unwrap();
+        assert_eq!(copy.get_tag_u32(PhotometricInterpretation).unwrap(), model);
+        assert_eq!(copy.get_tag_u32_vec(ExtraSamples).unwrap(), written);
+    }
+}
+
+#[test]
+fn a_deflated_chunk_must_pass_its_checksum() {
+    let deflated = |pixels: &[u8]| {
+        let mut stream = ZlibEncoder::new(Vec::new(), flate2::Compression::none());
+        stream.write_all(pixels).unwrap();
+        stream.finish().unwrap()
+    };
+    let (strip, tile): (Tags, Tags) =
+        (&[(Compression, &[8])], &[(Compression, &[32946]), (TileWidth, &[2]), (TileLength, &[2])]);
+    // The second row is padding, which lies between the pixels and the checksum.
+    for tags in [strip, tile] {
+        let mut chunk = deflated(&[1, 2, 3, 4]);
+        assert_eq!(read(&file(2, 1, tags, &[&chunk])).unwrap(), picture("u8x1", 2, &[1u8, 2]));
+        let first_pixel = chunk.len() - 8;
+        chunk[first_pixel] ^= 4;
+        assert_refused(&file(2, 1, tags, &[&chunk]), "damaged");
+        assert_refused(&file(2, 1, tags, &[&deflated(&vec![0; 1 << 21])]), "too many pixels");
     }
 }
 
@@ -183,7 +232,8 @@ fn other_integers_keep_their_values_or_are_refused() {
 
 #[test]
 fn what_cannot_be_read_right_is_refused() {
-    let cases: [(Tags, &str); 10] = [
+    let cases: [(Tags, &str); 11] = [
+        (&[(PhotometricInterpretation, &[6]), (SamplesPerPixel, &[3])], "-pix_fmt rgb24"),
         (&[(Unknown(32997), &[2])], "volume"),
         (&[(PhotometricInterpretation, &[5]), (SamplesPerPixel, &[4])], "CMYK"),
         (&[(SamplesPerPixel, &[5])], "5 channels"),

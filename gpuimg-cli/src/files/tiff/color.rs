@@ -7,9 +7,9 @@ use tiff::tags::{CompressionMethod, ExtraSamples, PhotometricInterpretation as P
 
 use super::super::codec::Codec;
 use super::super::convert::{load, store};
+use super::super::number::Number;
 use super::super::picture::Picture;
 use super::Decoder;
-use super::number::Number;
 use super::samples::Storage;
 
 /// What the stored samples mean.
@@ -18,6 +18,8 @@ pub struct Color {
     bits: usize,
     /// The channel that those before it were multiplied by.
     associated_alpha: Option<usize>,
+    is_plain_data: bool,
+    has_bands: bool,
 }
 
 enum Model {
@@ -34,7 +36,8 @@ impl Color {
         let has_full_scale = matches!(storage.number, Number::Native(_) | Number::F64);
         let is_jpeg =
             decoder.find_tag_unsigned(Tag::Compression)? == Some(CompressionMethod::ModernJPEG.to_u16());
-        let model = match photometric.and_then(|code| Photometric::from_u16(code.try_into().ok()?)) {
+        let photometric = photometric.and_then(|code| Photometric::from_u16(code.try_into().ok()?));
+        let model = match photometric {
             Some(Photometric::BlackIsZero | Photometric::RGB) => Model::Direct,
             Some(Photometric::WhiteIsZero) if has_full_scale && sample != Sample::I16 => Model::MinIsWhite,
             Some(Photometric::RGBPalette) if (sample, channels) == (Sample::U8, 1) => {
@@ -43,6 +46,9 @@ impl Color {
                 Model::Palette(map)
             }
             Some(Photometric::YCbCr) if is_jpeg && (sample, channels) == (Sample::U8, 3) => Model::JpegYCbCr,
+            Some(Photometric::YCbCr) => {
+                bail!("it is a YCbCr TIFF: save it as RGB, for which ffmpeg takes `-pix_fmt rgb24`")
+            }
             Some(other) => bail!(
                 "it is a {other:?} TIFF of {}: convert it to gray or RGB in an image editor",
                 storage.format
@@ -57,10 +63,25 @@ impl Color {
             "it has associated alpha in {}-bit integers: save it as u8, u16 or f32",
             storage.bits
         );
-        Ok(Self { model, bits: storage.bits, associated_alpha })
+        let alphas =
+            [ExtraSamples::AssociatedAlpha, ExtraSamples::UnassociatedAlpha].map(|kind| kind.to_u16());
+        let is_plain_data = extras.last().is_some_and(|kind| !alphas.contains(kind));
+        let has_bands =
+            channels >= 3 && matches!(photometric, Some(Photometric::BlackIsZero | Photometric::WhiteIsZero));
+        Ok(Self { model, bits: storage.bits, associated_alpha, is_plain_data, has_bands })
+    }
+
+    pub fn is_palette(&self) -> bool {
+        matches!(self.model, Model::Palette(_))
+    }
+
+    pub fn changes_values(&self) -> bool {
+        self.bits < 8 || matches!(self.model, Model::MinIsWhite | Model::Palette(_))
     }
 
     pub fn apply(&self, mut picture: Picture) -> Result<Picture> {
+        picture.metadata.is_plain_data = self.is_plain_data;
+        picture.metadata.tiff.has_bands = self.has_bands;
         if let Model::Palette(map) = &self.model {
             return look_up(&picture, map);
         }

@@ -60,10 +60,10 @@ impl File {
         Ok(Directory { at, tags: [self.header_for(2 * offset as u64), directory].concat(), next })
     }
 
-    /// The file as it would be with `directory` as its first.
-    pub fn starting_at<'a>(&'a self, directory: &'a Directory) -> PageFile<'a> {
+    /// The file as it would be with `directory` as its first. `pixels` is for when the tags have been read.
+    pub fn starting_at<'a>(&'a self, directory: &'a Directory, pixels: Option<Pixels>) -> PageFile<'a> {
         let header = self.header_for(directory.at);
-        PageFile { file: self, header, directory, position: 0, pixels: None }
+        PageFile { file: self, header, directory, position: 0, pixels }
     }
 
     fn header_for(&self, first_directory: u64) -> Vec<u8> {
@@ -98,13 +98,13 @@ pub struct Pixels {
     pub is_lowest_bit_first: bool,
 }
 
+#[derive(Clone)]
 pub struct PageFile<'a> {
     file: &'a File,
     header: Vec<u8>,
     directory: &'a Directory,
     position: u64,
-    /// Set once the tags have been read.
-    pub pixels: Option<Pixels>,
+    pixels: Option<Pixels>,
 }
 
 impl Read for PageFile<'_> {

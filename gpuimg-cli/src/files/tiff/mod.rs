@@ -1,33 +1,35 @@
 //! TIFF and BigTIFF, of one page or a stack.
 
 mod color;
+mod content;
 mod file;
 mod notes;
 mod number;
+mod ome;
 mod read;
+mod records;
 mod samples;
 mod stack;
 mod write;
-
-use std::io::BufReader;
 
 use anyhow::{Error, anyhow};
 use tiff::TiffError;
 use tiff::decoder::Limits;
 
-use self::file::{Directory, File, PageFile};
+use self::content::Content;
+use self::file::{Directory, File};
 pub use self::notes::Notes;
 pub use self::stack::Stack;
 pub use self::write::encode;
 use super::codec::Codec;
 
-type Decoder<'a> = tiff::decoder::Decoder<BufReader<PageFile<'a>>>;
+type Decoder<'a> = tiff::decoder::Decoder<Content<'a>>;
 
 fn open<'a>(file: &'a File, directory: &'a Directory) -> Result<Decoder<'a>, TiffError> {
     // Pixels go into buffers of ours, so the other limits bound only the tags.
     let mut limits = Limits::default();
     limits.intermediate_buffer_size = usize::MAX;
-    Ok(Decoder::new(BufReader::new(file.starting_at(directory)))?.with_limits(limits))
+    Ok(Decoder::new(Content::new(file.starting_at(directory, None), false))?.with_limits(limits))
 }
 
 /// Adds the cure to an error of the `tiff` crate.

@@ -5,19 +5,19 @@ use tiff::decoder::ChunkType;
 use tiff::tags::{CompressionMethod, PhotometricInterpretation, Tag};
 
 use super::super::codec::Codec;
+use super::super::number::Number;
 use super::super::picture::Picture;
-use super::super::{layout, tag};
+use super::super::{Metadata, layout, tag};
 use super::color::Color;
+use super::content::Content;
 use super::file::{Directory, File, Pixels};
-use super::notes::Notes;
+use super::notes::{Notes, read_resolution};
+use super::records::Kind;
 use super::samples::Storage;
 use super::{Decoder, open};
 
 /// A value of `FillOrder`.
 const LOWEST_BIT_FIRST: u64 = 2;
-
-/// The first orientation that swaps rows and columns.
-const TRANSPOSED: u64 = 5;
 
 /// LZW's longest code stands for no more bytes than this. The other [`BOUNDED`] methods gain less.
 const MAX_COMPRESSION: u64 = 4096;
@@ -38,27 +38,38 @@ pub fn decode(file: &File, mut directory: Directory, shift: u64, may_round: bool
     let storage = Storage::read(&mut decoder)?;
     let color = Color::read(&mut decoder, photometric, &storage)?;
     let icc_profile = decoder.find_tag(Tag::IccProfile)?.map(|value| value.into_u8_vec()).transpose()?;
-    let mut notes = Notes::read(&mut decoder);
+    let (mut notes, resolution) = (Notes::read(&mut decoder), read_resolution(&mut decoder));
     check_chunks(&mut decoder, &storage, shift, file.length)?;
 
     // The crate's LZW reader can fail when it skips a tile's padding, so that is declared to be image.
     tag::set(&mut directory.tags, Tag::ImageWidth, storage.padded_width().try_into()?);
     let is_lowest_bit_first = tag::get(&directory.tags, Tag::FillOrder) == Some(LOWEST_BIT_FIRST);
+    let method = tag::get(&directory.tags, Tag::Compression);
+    let inflates = [CompressionMethod::Deflate, CompressionMethod::OldDeflate]
+        .iter()
+        .any(|deflate| method == Some(deflate.to_u16().into()));
+    if inflates {
+        tag::set(&mut directory.tags, Tag::Compression, CompressionMethod::None.to_u16().into());
+    }
     let open_pixels = || {
         let mut decoder = open(file, &directory)?;
-        decoder.inner().get_mut().pixels = Some(Pixels { shift, is_lowest_bit_first });
+        let pixels = Pixels { shift, is_lowest_bit_first };
+        *decoder.inner() = Content::new(file.starting_at(&directory, Some(pixels)), inflates);
         Ok(decoder)
     };
-    let mut picture = color.apply(storage.decode(open_pixels, may_round)?)?;
+    let mut picture = storage.decode(open_pixels, may_round)?;
 
-    if tag::get(&directory.tags, Tag::Orientation) >= Some(TRANSPOSED) {
-        notes.transpose();
-    }
-    if storage.planes > 1 || picture.format.channels() != storage.format.channels() {
+    if storage.planes > 1 || color.is_palette() {
         notes.forget_shape();
     }
-    (picture.metadata.icc_profile, picture.metadata.tiff) = (icc_profile, notes);
-    layout::upright(picture, Some(&directory.tags))
+    if storage.bits < 8 || !matches!(storage.number, Number::Native(_)) {
+        notes.records.forget(Kind::Ome);
+    }
+    if color.changes_values() {
+        notes.records.forget(Kind::NoData);
+    }
+    picture.metadata = Metadata { icc_profile, resolution, tiff: notes, ..Metadata::default() };
+    layout::upright(color.apply(picture)?, Some(&directory.tags))
 }
 
 /// Some of the crate's decoders would invent the pixels of a missing strip or tile, and some allocate whatever one

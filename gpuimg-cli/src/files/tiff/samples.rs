@@ -3,13 +3,15 @@
 use anyhow::{Result, ensure};
 use gpuimg_core::Format;
 use rayon::prelude::*;
+use tiff::TiffError;
 use tiff::decoder::ChunkType;
 use tiff::tags::{PlanarConfiguration, SampleFormat, Tag};
 
 use super::super::memory;
+use super::super::number::Number;
 use super::super::picture::{self, Picture};
 use super::Decoder;
-use super::number::Number;
+use super::number::stored_number;
 
 /// How a TIFF stores its samples. A chunk is a strip or a tile.
 pub struct Storage {
@@ -37,7 +39,7 @@ impl Storage {
         let (width, height) = decoder.dimensions()?;
         let (chunk_width, chunk_height) = decoder.chunk_dimensions();
         let is_strip = decoder.get_chunk_type() == ChunkType::Strip;
-        let number = Number::new(kind, bits)?;
+        let number = stored_number(kind, bits)?;
         let format = Format::new(number.sample(), channels)?;
         picture::byte_count(format, width as usize, height as usize)?;
         Ok(Self {
@@ -113,13 +115,13 @@ impl Storage {
         scratch: &mut [u8],
     ) -> Result<()> {
         if self.planes == 1 && self.bits >= 8 && decoder.get_chunk_type() == ChunkType::Strip {
-            return Ok(decoder.read_chunk_bytes(index as u32, band)?);
+            return self.decode_chunk(decoder, index, band);
         }
         let (across, down) = (self.width.div_ceil(self.chunk_width), self.height.div_ceil(self.chunk_height));
         let (pixel_bytes, stored_row_bytes) = (self.pixel_bytes(), self.chunk_row_bytes());
         for plane in 0..self.planes {
             for column in 0..across {
-                decoder.read_chunk_bytes(((plane * down + index) * across + column) as u32, scratch)?;
+                self.decode_chunk(decoder, (plane * down + index) * across + column, scratch)?;
                 let left = column * self.chunk_width;
                 let width = self.chunk_width.min(self.width - left);
                 for (stored, row) in
@@ -130,6 +132,11 @@ impl Storage {
             }
         }
         Ok(())
+    }
+
+    fn decode_chunk(&self, decoder: &mut Decoder, index: usize, target: &mut [u8]) -> Result<()> {
+        decoder.read_chunk_bytes(index as u32, target)?;
+        Ok(decoder.inner().finish_chunk(self.chunk_bytes().try_into()?).map_err(TiffError::from)?)
     }
 
     /// Copies one row of a chunk into its channels of `pixels`.

@@ -10,6 +10,7 @@ use super::super::picture::Picture;
 use super::super::tag;
 use super::file::{Directory, File, Seekable};
 use super::notes::Notes;
+use super::records::Kind;
 use super::{explain, open, read};
 
 const IMAGE_DEPTH: Tag = Tag::Unknown(32997);
@@ -22,6 +23,7 @@ pub struct Stack {
     /// From page to page, where ImageJ has put them all under one directory, as it does from 4 GiB.
     stride: u64,
     may_round: bool,
+    has_thumbnails: bool,
     /// The pixels of all pages, over those of the first.
     pub weight: f64,
 }
@@ -29,8 +31,16 @@ pub struct Stack {
 impl Stack {
     pub fn open(content: impl Seekable + 'static, may_round: bool) -> Result<Self> {
         let file = File::new(content)?;
-        let (directories, weight) = list_pages(&file)?;
-        let mut stack = Self { count: directories.len(), file, directories, stride: 0, may_round, weight };
+        let (directories, weight, has_thumbnails) = list_pages(&file)?;
+        let mut stack = Self {
+            count: directories.len(),
+            file,
+            directories,
+            stride: 0,
+            may_round,
+            has_thumbnails,
+            weight,
+        };
         if let [only] = stack.directories[..] {
             stack.find_pages_under(&stack.file.directory(only)?).map_err(explain)?;
         }
@@ -47,6 +57,10 @@ impl Stack {
         let mut page = read::decode(&self.file, directory, shift, self.may_round).map_err(explain)?;
         if shift > 0 {
             page.metadata.tiff.forget_description();
+        }
+        // OME finds pages by the numbers of their directories.
+        if self.has_thumbnails {
+            page.metadata.tiff.records.forget(Kind::Ome);
         }
         Ok(page)
     }
@@ -73,8 +87,8 @@ impl Stack {
     }
 }
 
-/// Their directories, and [`Stack::weight`].
-fn list_pages(file: &File) -> Result<(Vec<u64>, f64)> {
+/// Their directories, [`Stack::weight`], and whether there are other directories.
+fn list_pages(file: &File) -> Result<(Vec<u64>, f64, bool)> {
     let (mut pages, mut seen, mut at) = (Vec::new(), HashSet::new(), file.first_directory());
     let (mut first_pixels, mut all_pixels) = (None, 0.0);
     while at != 0 {
@@ -99,5 +113,6 @@ fn list_pages(file: &File) -> Result<(Vec<u64>, f64)> {
         at = next;
     }
     let first_pixels = first_pixels.with_context(|| Codec::Tiff.damaged("it has no directory"))?;
-    Ok((pages, all_pixels / first_pixels))
+    let has_thumbnails = seen.len() > pages.len();
+    Ok((pages, all_pixels / first_pixels, has_thumbnails))
 }

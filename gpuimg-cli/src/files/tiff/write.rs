@@ -13,6 +13,7 @@ use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind};
 use tiff::tags::{CompressionMethod, ExtraSamples, PhotometricInterpretation, Predictor, Tag, Type};
 
 use super::super::picture::{Picture, color_channels};
+use super::notes::write_resolution;
 use super::number::sample_format;
 
 const STRIP_BYTES: usize = 1 << 18;
@@ -132,8 +133,10 @@ fn write_page<W: Write + Seek, K: TiffKind>(encoder: &mut TiffEncoder<W, K>, pag
         write_bytes(&mut page, Tag::IccProfile, Type::UNDEFINED, profile)?;
     }
     picture.metadata.tiff.write(&mut page)?;
+    write_resolution(&mut page, picture.metadata.resolution)?;
 
-    let photometric = match color_channels(picture.format) {
+    let colors = if picture.metadata.tiff.has_bands { 1 } else { color_channels(picture.format) };
+    let photometric = match colors {
         1 => PhotometricInterpretation::BlackIsZero,
         _ => PhotometricInterpretation::RGB,
     };
@@ -143,8 +146,12 @@ fn write_page<W: Write + Seek, K: TiffKind>(encoder: &mut TiffEncoder<W, K>, pag
     page.write_tag(Tag::SamplesPerPixel, channels as u16)?;
     page.write_tag(Tag::BitsPerSample, &[sample.bytes() as u16 * 8; 4][..channels])?;
     page.write_tag(Tag::SampleFormat, &[sample_format(sample).to_u16(); 4][..channels])?;
-    if channels > color_channels(picture.format) {
-        page.write_tag(Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16())?;
+    let mut extras = vec![ExtraSamples::Unspecified.to_u16(); channels - colors];
+    if channels.is_multiple_of(2) && !picture.metadata.is_plain_data {
+        extras[channels - colors - 1] = ExtraSamples::UnassociatedAlpha.to_u16();
+    }
+    if !extras.is_empty() {
+        page.write_tag(Tag::ExtraSamples, &extras[..])?;
     }
     let method = if packing == Packing::None { CompressionMethod::None } else { CompressionMethod::Deflate };
     page.write_tag(Tag::Compression, method)?;

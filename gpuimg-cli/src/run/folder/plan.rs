@@ -54,11 +54,15 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Numbers the later of two equal names. Letter case does not count, as on many file systems.
+    /// Numbers the later of two equal names, but a file that keeps its name comes first. Letter case does not count,
+    /// as on many file systems.
     fn separate_outputs(&mut self) {
         let key = |path: &Path| path.to_string_lossy().to_lowercase();
         let mut taken = HashSet::new();
-        let later = Vec::from_iter(self.jobs.iter_mut().filter(|job| !taken.insert(key(&job.output))));
+        let mut later = Vec::from_iter(&mut self.jobs);
+        let name = |path: &Path| path.file_name().map(|name| key(name.as_ref()));
+        later.sort_by_cached_key(|job| name(&job.input) != name(&job.output));
+        later.retain(|job| !taken.insert(key(&job.output)));
         for Job { input, output } in later {
             let (wanted, mut number) = (output.clone(), 1);
             while !taken.insert(key(output)) {
