@@ -45,7 +45,7 @@ pub fn run(args: &Args, selector: Selector) -> Result<()> {
 
 fn run_file(args: &Args, runner: &Runner) -> Result<()> {
     // OUT may be meant as a folder, so this comes before its checks.
-    if args.input.path != *PIPE {
+    if args.input.path.as_os_str() != PIPE {
         args.input.path.metadata().with_context(|| cannot_read(&args.input.path))?;
     }
     ensure_usage!(
