@@ -2,6 +2,7 @@
 
 import argparse
 import filecmp
+import os
 import shutil
 import statistics
 import subprocess
@@ -26,6 +27,7 @@ int main() { CUcontext context; return cuInit(0) || cuDevicePrimaryCtxRetain(&co
 """
 
 Command = list[str | Path]
+Check = Callable[[Path, Path], None]
 
 
 def mosaic(photos: Path, index: int) -> np.ndarray:
@@ -35,8 +37,7 @@ def mosaic(photos: Path, index: int) -> np.ndarray:
 
 
 def seconds(processes: list[Command], out: Path) -> float:
-    """From the start of the processes to the end of the last, with `out` an empty folder."""
-    shutil.rmtree(out, ignore_errors=True)
+    """From the start of the processes to the end of the last, which write to the new folder `out`."""
     out.mkdir()
     start = time.perf_counter()
     running = [subprocess.Popen(command, stderr=subprocess.PIPE, text=True) for command in processes]
@@ -47,16 +48,33 @@ def seconds(processes: list[Command], out: Path) -> float:
     return time.perf_counter() - start
 
 
-def compare(job: str, codes: dict[str, list[Command]], work: Path, runs: int, slow: float) -> None:
-    """Takes turns among the codes, after a first run each. One that takes over `slow` seconds runs only that once."""
+def compare(job: str, codes: dict[str, list[Command]], work: Path, args: argparse.Namespace, runs: int, check: Check) -> None:
+    """Takes turns among the codes, after a first run each. A peer that is slow runs only that once."""
+    os.sync()
     first = {code: seconds(processes, work / code) for code, processes in codes.items()}
-    times: dict[str, list[float]] = {code: [] for code in codes if first[code] <= slow}
+    if "opencv" in codes:
+        check(work / "gpuimg", work / "opencv")
+    times: dict[str, list[float]] = {code: [] for code in codes if code == "gpuimg" or first[code] <= args.slow}
+    # Outputs do not pile up, or the disk's catching up would slow the later runs.
+    for code in codes:
+        shutil.rmtree(work / code)
     for _ in range(runs):
         for code, taken in times.items():
             taken.append(seconds(codes[code], work / code))
+            shutil.rmtree(work / code)
     for code in codes:
         taken = times.get(code, [first[code]])
         print(f"{job},{code},{statistics.median(taken):.3f},{min(taken):.3f},{max(taken):.3f},{len(taken)}", flush=True)
+
+
+def looks_alike(ours: Path, theirs: Path) -> None:
+    for path in sorted(theirs.iterdir())[::40]:
+        assert cv2.PSNR(cv2.imread(str(ours / path.name)), cv2.imread(str(path))) > 35, f"{path.name} differs"
+
+
+def is_equal(ours: Path, theirs: Path) -> None:
+    for path in theirs.iterdir():
+        assert filecmp.cmp(ours / path.name, path, shallow=False), f"{path.name} differs"
 
 
 def folder(args: argparse.Namespace, work: Path) -> None:
@@ -80,11 +98,7 @@ def folder(args: argparse.Namespace, work: Path) -> None:
             for first in range(0, count, share)
         ],
     }
-    compare("folder", {code: codes[code] for code in args.codes}, work, args.runs, args.slow)
-    if {"gpuimg", "opencv"} <= set(args.codes):
-        for path in sorted(source.iterdir())[::40]:
-            ours, theirs = (cv2.imread(str(work / code / path.name)) for code in ["gpuimg", "opencv"])
-            assert cv2.PSNR(ours, theirs) > 35, f"{path.name} differs from OpenCV's"
+    compare("folder", {code: codes[code] for code in ["gpuimg", *args.peers]}, work, args, args.runs, looks_alike)
 
 
 def video(args: argparse.Namespace, work: Path) -> None:
@@ -99,9 +113,7 @@ def video(args: argparse.Namespace, work: Path) -> None:
         "opencv": [[*OPENCV, "video", source, work / "opencv/out.y4m"]],
         "ffmpeg": [[*FFMPEG, "-i", source, "-vf", "median=radius=2", work / "ffmpeg/out.y4m"]],
     }
-    compare("video", {code: codes[code] for code in args.codes}, work, args.runs, args.slow)
-    if {"gpuimg", "opencv"} <= set(args.codes):
-        assert filecmp.cmp(work / "gpuimg/out.y4m", work / "opencv/out.y4m", shallow=False), "it differs from OpenCV's"
+    compare("video", {code: codes[code] for code in ["gpuimg", *args.peers]}, work, args, args.runs, is_equal)
 
 
 def small(args: argparse.Namespace, work: Path) -> None:
@@ -111,7 +123,7 @@ def small(args: argparse.Namespace, work: Path) -> None:
         "gpuimg": [[args.command, "run", args.photos / "chelsea.png", work / "gpuimg/out.png", "median:5"]],
         "context": [[work / "bare"]],
     }
-    compare("small", codes, work, 4 * args.runs - 1, args.slow)
+    compare("small", codes, work, args, 2 * args.runs + 1, is_equal)
 
 
 JOBS: dict[str, Callable[[argparse.Namespace, Path], None]] = {"folder": folder, "video": video, "small": small}
@@ -121,9 +133,9 @@ if __name__ == "__main__":
     parser.add_argument("command", type=Path, help="a release build of gpuimg")
     parser.add_argument("photos", type=Path, help=f"a folder with {', '.join(PHOTOS)}")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS))
-    parser.add_argument("--codes", nargs="+", choices=["gpuimg", "opencv", "ffmpeg"], default=["gpuimg", "opencv", "ffmpeg"])
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--slow", type=float, default=6, help="what takes more seconds than this is timed once")
+    parser.add_argument("--peers", nargs="*", choices=["opencv", "ffmpeg"], default=["opencv", "ffmpeg"])
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--slow", type=float, default=6, help="a peer that takes more seconds than this is timed once")
     arguments = parser.parse_args()
     print("job,code,median_s,least_s,most_s,runs")
     for name in arguments.jobs:

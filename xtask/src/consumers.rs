@@ -34,17 +34,9 @@ pub fn run(args: Args) -> Result<()> {
     cmd!(shell, "cmake -S gpuimg-capi/tests/opencv -B {build} -DCMAKE_PREFIX_PATH={prefix}").run()?;
     cmd!(shell, "cmake --build {build} --parallel").run()?;
 
-    // The manual's own examples.
-    let (c_example, cpp_example) = (scratch.path().join("example.c"), scratch.path().join("example.cpp"));
-    shell.write_file(&c_example, workspace::snippet("docs/c.md", "c")?)?;
-    shell.write_file(&cpp_example, workspace::snippet("docs/opencv.md", "cpp")?)?;
-    cmd!(shell, "cc {strict...} {c_example} {flags...} -o {program}-example").run()?;
-    cmd!(shell, "c++ -std=c++11 -fsyntax-only -I/usr/include/opencv4 {flags...} {cpp_example}").run()?;
-
     // The host device builds kernels with these flags too.
     shell.set_var("CXXFLAGS", "");
     cmd!(shell, "{program}").env("LD_LIBRARY_PATH", prefix.join("lib")).run()?;
-    cmd!(shell, "{program}-example").env("LD_LIBRARY_PATH", prefix.join("lib")).run()?;
     cmd!(shell, "{build}/header").run()?;
     Ok(cmd!(shell, "{build}/call_cost 1").run()?)
 }

@@ -28,12 +28,12 @@ pub(super) fn wait_for_room(bytes: usize) {
 /// An error where `vec!` would abort. The pages are not touched, so this is quick at any size.
 pub(super) fn zeroed_bytes(count: usize) -> Result<Vec<u8>> {
     wait_for_room(count);
-    bytemuck::allocation::try_zeroed_vec(count)
-        .ok()
-        .with_context(|| format!("{count} bytes do not fit in memory: the file is damaged, or must be split"))
+    bytemuck::allocation::try_zeroed_vec(count).ok().with_context(|| {
+        format!("{count} bytes do not fit in memory: the file is damaged, or the image must be smaller")
+    })
 }
 
-/// For before a codec crate allocates that much, since it would abort.
-pub(super) fn ensure_memory(bytes: usize) -> Result<()> {
+/// For before a codec crate allocates that much, since it would abort, and before work whose result needs that much.
+pub fn ensure_memory(bytes: usize) -> Result<()> {
     zeroed_bytes(bytes).map(|room| drop(std::hint::black_box(room)))
 }

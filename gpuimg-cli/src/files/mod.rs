@@ -39,7 +39,7 @@ use codec::Codec;
 pub use conventions::{Colors, Conventions, Transparency};
 #[cfg(unix)]
 pub use interrupt::clean_up_on_signals;
-pub use memory::within_budget;
+pub use memory::{ensure_memory, within_budget};
 pub use metadata::{Metadata, Unchanged};
 pub use output::Output;
 pub use pages::{Pages, Reading};

@@ -2,11 +2,12 @@
 
 use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gpuimg_core::{Device, DeviceStats, Selector, Stream};
 use gpuimg_filters::Chain;
 
 use crate::budget::Budget;
+use crate::files::ensure_memory;
 use crate::input::Sources;
 use crate::report::say;
 use crate::timing::Phase;
@@ -57,10 +58,12 @@ impl Runner {
 
     /// Runs one frame, from packed planes to packed planes.
     pub fn apply(&self, chain: &Chain, bytes: &[u8], further: &Sources) -> Result<Vec<u8>> {
+        let result_bytes = chain.pipeline.spec().packed_bytes();
+        ensure_memory(result_bytes).with_context(|| format!("the result is {}", chain.pipeline.spec()))?;
         let (device, share) = (self.device()?, self.budget.join());
         let idle = || self.idle_streams.lock().unwrap_or_else(PoisonError::into_inner);
         Phase::Computing.measure(|| {
-            share.grow_to((bytes.len() + chain.pipeline.spec().packed_bytes()).max(MOST_BYTES / MOST_FRAMES));
+            share.grow_to((bytes.len() + result_bytes).max(MOST_BYTES / MOST_FRAMES));
             let stream = idle().pop();
             let stream = stream.map_or_else(|| device.stream(), Ok)?;
             let frame = further.upload_after(&stream, chain.input, bytes)?;

@@ -15,6 +15,8 @@ use crate::{ChannelOrder, Merge};
 
 /// A plan's tables are made before any memory is asked for, and take seconds for frames that could never have it.
 const MOST_PIXELS: u64 = 1 << 36;
+/// Far beyond any network's input, and planned in a moment.
+const LONGEST_SIDE: usize = 1 << 16;
 
 /// Crops, resizes and normalises a YUV frame or an image into planes of floats, such as a slot of a [`Batch`].
 ///
@@ -61,10 +63,13 @@ impl ToTensor {
     /// green and blue from 0 to 1.
     ///
     /// # Errors
-    /// [`Error::Invalid`] unless each side is from 1 to 4,194,304, with at most 2^36 pixels in all.
+    /// [`Error::Invalid`] unless each side is from 1 to 65,536.
     pub fn new(width: usize, height: usize) -> Result<Self> {
-        check_size("to", width, height)?;
-        check_pixels("be", width, height)?;
+        if ![width, height].iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
+            return Err(Error::Invalid(format!(
+                "a tensor cannot be {width}x{height}: make each side from 1 to {LONGEST_SIDE}"
+            )));
+        }
         Ok(Self {
             width,
             height,
@@ -139,14 +144,14 @@ impl ToTensor {
     /// row or column of padding comes last.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the crop is empty or not inside the frame, or the frame is past the limits of
-    /// [`ToTensor::new`].
+    /// [`Error::Invalid`] if the crop is empty or not inside the frame, or the frame has over 4,194,304 pixels a
+    /// side or 2^36 in all.
     pub fn placement(&self, width: usize, height: usize) -> Result<Placement> {
         let frame = self.crop.unwrap_or(Rect::new(0, 0, width, height));
         frame.check_inside(width, height)?;
         // The whole frame's size, since the tables hold positions in it.
         check_size("from", width, height)?;
-        check_pixels("come from", width, height)?;
+        check_pixels(width, height)?;
         let scaled = |side: usize, to: usize, from: usize| ((2 * side * to + from) / (2 * from)).max(1);
         let (width, height) = match self.pad {
             None => (self.width, self.height),
@@ -183,12 +188,12 @@ fn colors_of(input: Spec) -> usize {
     if input.format().channels() < 3 { 1 } else { 3 }
 }
 
-fn check_pixels(verb: &str, width: usize, height: usize) -> Result<()> {
+fn check_pixels(width: usize, height: usize) -> Result<()> {
     if width as u64 * height as u64 <= MOST_PIXELS {
         return Ok(());
     }
     Err(Error::Invalid(format!(
-        "a tensor cannot {verb} {width}x{height}: make that at most {MOST_PIXELS} pixels in all"
+        "a tensor cannot come from {width}x{height}: make that at most {MOST_PIXELS} pixels in all"
     )))
 }
 

@@ -17,9 +17,10 @@ const SIZED: &str = "median:N median:3xN percentile:50,size=N gaussian:N gaussia
 /// The first two pass some steps' limits, and then need more memory than there is.
 const ABSURD: [&str; 4] = ["65535", "4194303", "4294967297", "18446744073709551615"];
 /// Each side is within its limit, and the cause is what the refusal says.
-const TOO_LARGE_TOGETHER: [(&str, &str); 4] = [
+const TOO_LARGE_TOGETHER: [(&str, &str); 5] = [
     ("resize:4194304x4194304 resize:8x8", "out of device memory"),
-    ("tensor:4194304x4194304", "68719476736 pixels"),
+    ("tensor:4194304x1024", "from 1 to 65536"),
+    ("resize:4194304x1000", "do not fit in memory"),
     ("pad:2000000 tensor:8x8,filter=lanczos", "68719476736 pixels"),
     ("pad:33000000 rotate:45", "from 1 to 67108864"),
 ];
