@@ -53,8 +53,7 @@ pub enum Shader {
     Pyramid,
     /// Its later ones, from the totals that the last dispatch left.
     PyramidFromTotals,
-    /// By this factor along each side.
-    Shrink(usize),
+    Shrink,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -112,8 +111,7 @@ impl Variant {
             Shader::Pyramid | Shader::PyramidFromTotals => {
                 compute("pyramid.comp", include_str!("compute/pyramid.comp"))
             }
-            Shader::Shrink(factor) => {
-                let defines = format!("{defines}#define FACTOR {factor}\n");
+            Shader::Shrink => {
                 let fragment =
                     ["#version 330 core\n", &defines, source, include_str!("fragment/shrink.frag")];
                 Canvas::program(gl, "shrink.frag", &fragment)
