@@ -79,7 +79,7 @@ pub fn run(args: Args) -> Result<()> {
             .env("CARGO_TARGET_DIR", target.join("platforms"))
             .env("RUSTC", tools.join("rustc"))
             .env("RUSTFLAGS", "-D warnings"),
-        cmd!(shell, "{built}/xtask kernels"),
+        cmd!(shell, "{built}/xtask kernels --arch sm_75,sm_120"),
         cmd!(shell, "python3 -m pytest -q -n auto tests/peers")
             .env("PYTHONPATH", &peers)
             .env("GPUIMG_DATA", &data)

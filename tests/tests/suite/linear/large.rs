@@ -14,12 +14,12 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn an_image_may_be_higher_than_a_grid() -> Result<()> {
+    needs::gpu()?;
     let stream = Target::Named.own_stream()?;
     let rows = |row: [f32; 3]| Raster::from_fn(f32::FORMAT, 3, 2_200_000, |x, _, _| row[x].to_bits());
     let (source, expected) = (rows([1.0, 2.0, 4.0]).upload(&stream)?, rows([1.0, 3.0, 2.0]));
-    // Zeros lead to the other kernels, for which the host would take minutes.
-    let paddings: &[usize] = if needs::gpu().is_ok() { &[0, 10, 100] } else { &[0] };
-    paddings.iter().try_for_each(|&zeros| {
+    // Zeros lead to the other kernels.
+    [0, 10, 100].into_iter().try_for_each(|zeros| {
         let step =
             format!("separable:{}-1/0/1{}//1,border=replicate", "0/".repeat(zeros), "/0".repeat(zeros));
         ensure_same(&Raster::download(&stream, &step.parse::<Step>()?.apply(&stream, &source)?)?, &expected)

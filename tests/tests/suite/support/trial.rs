@@ -2,6 +2,7 @@
 
 use std::env;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use libtest_mimic::{Completion, Trial};
@@ -10,6 +11,8 @@ use super::needs::Skipped;
 
 /// Set in a process that runs one trial for its parent.
 const IS_CHILD: &str = "GPUIMG_TESTS_CHILD";
+/// A trial that takes longer is named, for whoever has to keep CI short.
+const SLOW: Duration = Duration::from_secs(5);
 
 /// A trial for each function, named after it. With `on TARGETS =>`, one for each function and target.
 macro_rules! trials {
@@ -31,12 +34,19 @@ pub(crate) use trials;
 
 /// The trial `name` of `module`. It is ignored if it fails with [`Skipped`].
 pub fn new(module: &str, name: impl AsRef<str>, test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
-    Trial::ignorable_test(full_name(module, name.as_ref()), || match test() {
-        Ok(()) => Ok(Completion::Completed),
-        Err(error) => match error.downcast_ref::<Skipped>() {
-            Some(reason) => Ok(Completion::ignored_with(reason)),
-            None => Err(format!("{error:?}").into()),
-        },
+    let name = full_name(module, name.as_ref());
+    Trial::ignorable_test(name.clone(), move || {
+        let (start, result) = (Instant::now(), test());
+        if start.elapsed() > SLOW {
+            eprintln!("slow: {name} took {} s", start.elapsed().as_secs());
+        }
+        let Err(error) = result else { return Ok(Completion::Completed) };
+        if let Some(reason) = error.downcast_ref::<Skipped>() {
+            return Ok(Completion::ignored_with(reason));
+        }
+        // The harness tells causes only at the end, which a run under a time limit may not reach.
+        eprintln!("failed: {name}: {error:#}");
+        Err(format!("{error:?}").into())
     })
 }
 
