@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use gpuimg_core::pipeline::Replay;
 use gpuimg_core::{Apply, Format, Image, Pipeline, Pixel, Planes, Sample, Spec};
 use gpuimg_filters::{AbsDiff, Add, Convert, Lut, Median, Split, Step};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::{Pattern, Raster};
 use libtest_mimic::Trial;
 
 use crate::support::{

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use gpuimg_core::kernel::{self, Arch, Bundle, Source};
 use gpuimg_core::{Border, Error, Format, Pixel};
 use gpuimg_filters::Step;
-use gpuimg_tests::reference;
+use gpuimg_reference::reference;
 use libtest_mimic::Trial;
 
 use crate::support::needs::{self, Need};

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use gpuimg_core::kernel::{Arg, LaunchShape, Source};
 use gpuimg_core::{Image, PinnedImage, Pixel, Rect, Stream};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use crate::support::{

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use gpuimg_core::{Border, Pixel};
 use gpuimg_filters::{Median, Step};
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 use libtest_mimic::Trial;
 
 use crate::support::{

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gpuimg_core::{Border, Pixel};
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 use libtest_mimic::Trial;
 
 use crate::support::{PHOTOGRAPH, Target, Workspace, decode_rgb, ensure_says, noise, npy, trials};

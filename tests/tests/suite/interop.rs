@@ -9,7 +9,7 @@ use cuda_sys::driver::{CUcontext, CUresult, Driver};
 use cuda_sys::runtime::{Runtime, cudaError_t, cudaMemcpyDeviceToHost, cudaMemcpyHostToDevice};
 use gpuimg_core::{Border, Image, Layout, Pixel, Stream};
 use gpuimg_filters::Median;
-use gpuimg_tests::reference;
+use gpuimg_reference::reference;
 use libtest_mimic::Trial;
 
 use crate::median::ensure_works;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::{Format, Image, PinnedImage, Stream};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::{Pattern, Raster};
 use libtest_mimic::Trial;
 
 use crate::support::{Embedded, Target, ensure_all, ensure_same, for_each_case, pick, trials};

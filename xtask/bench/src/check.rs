@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gpuimg_core::Sample;
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::{Raster, real};
 use rayon::prelude::*;
 
 use crate::ops::Work;

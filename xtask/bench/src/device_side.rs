@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
 use gpuimg_core::{Format, Image, Layout, Stream, View, ViewMut};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use rayon::prelude::*;
 
 use crate::buffers::Buffers;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use gpuimg_core::{Layout, Rect, Spec, Stream};
-use gpuimg_tests::Raster;
-use gpuimg_tests::frame::HostFrame;
+use gpuimg_reference::Raster;
+use gpuimg_reference::frame::HostFrame;
 
 use crate::buffers::Placed;
 

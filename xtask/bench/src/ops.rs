@@ -15,7 +15,7 @@ use std::fmt;
 use anyhow::{Context, Result, bail};
 use gpuimg_core::{Format, Layout, Siting, Stream, View, ViewMut};
 use gpuimg_filters::{Algorithm, Window};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 
 pub use self::median::median;
 use self::user::{Fetch, Turn};

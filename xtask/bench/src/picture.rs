@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use gpuimg_core::{Format, Layout, Sample, f16};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::{Pattern, Raster};
 use image::{Pixel, Rgb};
 
 use crate::args::{self, Args};

@@ -10,9 +10,9 @@ use gpuimg_core::{
     Spec, Stream, Transfer, Upsampling, YuvFormat, YuvLayout,
 };
 use gpuimg_filters::{Convert, ConvertColor, Gray, ResizeFilter, ScaleOffset, ToRgb, ToTensor, ToYuv};
-use gpuimg_tests::color_space;
-use gpuimg_tests::frame::Values;
-use gpuimg_tests::resize::Resizing;
+use gpuimg_reference::color_space;
+use gpuimg_reference::frame::Values;
+use gpuimg_reference::resize::Resizing;
 
 use crate::buffers::Placed;
 use crate::mirror::Mirror;

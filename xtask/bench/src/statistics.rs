@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail, ensure};
 use gpuimg_core::{Buffer, Image, Layout, Stream, View};
 use gpuimg_filters::Statistic;
-use gpuimg_tests::Raster;
-use gpuimg_tests::stats::{Numbers, first_difference, numbers};
+use gpuimg_reference::Raster;
+use gpuimg_reference::stats::{Numbers, first_difference, numbers};
 
 use crate::buffers::{Buffers, bytes};
 use crate::npp::Npp;

@@ -33,6 +33,9 @@ fn check_line(line: &str, program: Option<&Block>, folder: &Folder<'_>) -> Resul
             succeeds(cmd!(shell, "{built}/xtask").args(&words[2..])).map(drop)
         }
 
+        ["cargo", "xtask", "bench", "--rank", file] => {
+            succeeds(cmd!(shell, "{built}/gpuimg-bench --rank {root}/{file}")).map(drop)
+        }
         ["cargo", "xtask", "bench", ref arguments @ ..] | ["pack/gpuimg-bench", ref arguments @ ..] => {
             let bench = cmd!(shell, "{built}/gpuimg-bench {arguments...}").env("GPUIMG_DEVICE", "none");
             gets_as_far_as(bench, "\"none\" is not a device")

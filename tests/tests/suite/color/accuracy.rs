@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gpuimg_core::{Color, Primaries, Transfer};
-use gpuimg_tests::color_space::Rgb;
+use gpuimg_reference::color_space::Rgb;
 use libtest_mimic::Trial;
 
 use super::signals::{codes, convert, ensure_accurate, is_near};

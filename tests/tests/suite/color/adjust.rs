@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gpuimg_core::{Alpha, Pipeline, Spec};
 use gpuimg_filters::Step;
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use crate::support::{Target, ensure_near, ensure_refused, ensure_same, noise, raster, trials};

@@ -5,7 +5,7 @@ use gpuimg_core::{
     Color, Frame, Matrix, Pipeline, Pixel, Primaries, Sample, Spec, Transfer, YuvFormat, YuvLayout,
 };
 use gpuimg_filters::{ConvertColor, Step, ToRgb, ToYuv};
-use gpuimg_tests::color_space::WHITE;
+use gpuimg_reference::color_space::WHITE;
 use libtest_mimic::Trial;
 
 use super::signals::{LINEAR_709, LINEAR_2020, convert, is_near};

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use gpuimg_core::{Apply, Color, Format, Pixel, Sample, f16};
 use gpuimg_filters::{ChannelOrder, ConvertColor};
-use gpuimg_tests::{Raster, color_space};
+use gpuimg_reference::{Raster, color_space};
 use libtest_mimic::Trial;
 
 use super::signals::{LINEAR_709, apply};

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::{Apply, Color, Image, Pixel, Primaries, Transfer};
 use gpuimg_filters::ConvertColor;
-use gpuimg_tests::color_space::{self, Rgb};
+use gpuimg_reference::color_space::{self, Rgb};
 
 use crate::support::Target;
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gpuimg_core::{Color, Primaries};
-use gpuimg_tests::color_space::{Rgb, WHITE, change_primaries, greatest, least, to_nits, to_signal};
+use gpuimg_reference::color_space::{Rgb, WHITE, change_primaries, greatest, least, to_nits, to_signal};
 use libtest_mimic::Trial;
 
 use super::signals::{LINEAR_2020, codes, convert, ensure_accurate, is_near};

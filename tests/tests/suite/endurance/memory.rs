@@ -7,7 +7,7 @@ use cuda_sys::driver::CUresult;
 use gpuimg_core::pipeline::FrameStream;
 use gpuimg_core::{Device, Error, Image, PinnedImage, Pixel, Sampling, Selector, Stream, Texture};
 use gpuimg_filters::{Algorithm, Median};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use super::{alone, median_of, two_medians};

@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Result;
 use gpuimg_core::{Border, Device, Pipeline, Pixel, Spec};
 use gpuimg_filters::Median;
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 use libtest_mimic::Trial;
 
 use crate::support::trial;

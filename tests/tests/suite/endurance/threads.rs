@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use gpuimg_core::{Image, Pixel};
 use gpuimg_filters::{Algorithm, Median};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::{Pattern, Raster};
 use libtest_mimic::Trial;
 
 use super::{alone, median_of, two_medians};

@@ -9,8 +9,8 @@ mod yuv;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::{Pipeline, Planes, PlanesMut, Sample, Spec, Stream};
-use gpuimg_tests::Raster;
-use gpuimg_tests::frame::{HostFrame, Values};
+use gpuimg_reference::Raster;
+use gpuimg_reference::frame::{HostFrame, Values};
 use libtest_mimic::Trial;
 
 use crate::support::{Embedded, pick};

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use gpuimg_core::pipeline::Operation;
 use gpuimg_core::{Apply, Format, Image, Pipeline, Sample, Spec, Upsampling, f16};
 use gpuimg_filters::{ChannelOrder, Convert, Gray, Merge, ScaleOffset, Split, Swizzle};
-use gpuimg_tests::Raster;
-use gpuimg_tests::frame::Values;
+use gpuimg_reference::Raster;
+use gpuimg_reference::frame::Values;
 use libtest_mimic::Trial;
 
 use super::{ensure_rounds, random_frame, run_embedded, size};

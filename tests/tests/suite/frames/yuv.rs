@@ -11,7 +11,7 @@ use gpuimg_core::{
 };
 use gpuimg_filters::ChannelOrder::{self, Bgr, Rgb};
 use gpuimg_filters::{ToRgb, ToYuv};
-use gpuimg_tests::frame::{HostFrame, Values};
+use gpuimg_reference::frame::{HostFrame, Values};
 use libtest_mimic::Trial;
 
 use super::{ensure_rounds, random_frame, run_embedded, size};

@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result, ensure};
 use gpuimg_core::Rect;
 use gpuimg_gl::{InternalFormat as F, Pyramid, Reduction, Source, Texture, Tiles};
-use gpuimg_tests::texels;
+use gpuimg_reference::texels;
 use libtest_mimic::Trial;
 
 use super::support::{Method, Picture};

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use gpuimg_core::pipeline::{PipelineBuilder, Replay};
 use gpuimg_core::{Image, Layout, Pipeline, Pixel, Stream};
 use gpuimg_filters::{Algorithm, Median};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::{Pattern, Raster};
 use libtest_mimic::Trial;
 
 use super::{medians, small};

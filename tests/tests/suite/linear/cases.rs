@@ -4,8 +4,8 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::{Border, Pixel};
 use gpuimg_filters::{SeparableFilter, Window};
-use gpuimg_tests::Raster;
-use gpuimg_tests::linear::Taps;
+use gpuimg_reference::Raster;
+use gpuimg_reference::linear::Taps;
 use libtest_mimic::Trial;
 
 use super::run;

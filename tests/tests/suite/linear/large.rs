@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 use gpuimg_core::{Apply, Border, Image, Pixel, Rect};
 use gpuimg_filters::{Gaussian, Step};
-use gpuimg_tests::Raster;
-use gpuimg_tests::linear::Taps;
+use gpuimg_reference::Raster;
+use gpuimg_reference::linear::Taps;
 use libtest_mimic::Trial;
 
 use crate::support::{Target, ensure_near, ensure_same, needs, noise, trials};

@@ -9,7 +9,7 @@ mod refusals;
 use anyhow::Result;
 use fastrand::Rng;
 use gpuimg_filters::Step;
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use crate::support::{Target, run_embedded};

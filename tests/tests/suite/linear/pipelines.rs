@@ -5,8 +5,8 @@ use fastrand::Rng;
 use gpuimg_core::pipeline::Replay;
 use gpuimg_core::{Alpha, Apply, Border, Image, Pipeline, Pixel};
 use gpuimg_filters::{Gaussian, Step, StraightAlpha, UnsharpMask};
-use gpuimg_tests::Raster;
-use gpuimg_tests::linear::Taps;
+use gpuimg_reference::Raster;
+use gpuimg_reference::linear::Taps;
 use libtest_mimic::Trial;
 
 use crate::support::{

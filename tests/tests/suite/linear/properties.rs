@@ -6,8 +6,8 @@ use anyhow::Result;
 use fastrand::Rng;
 use gpuimg_core::{Border, Format, Sample};
 use gpuimg_filters::{Gaussian, SeparableFilter, UnsharpMask, Window};
-use gpuimg_tests::linear::Taps;
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::linear::Taps;
+use gpuimg_reference::{Raster, real};
 use libtest_mimic::Trial;
 
 use crate::support::{

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use gpuimg_core::{Border, Stream};
 use gpuimg_filters::Algorithm::{self, Auto, Wavelet};
 use gpuimg_filters::{Percentile, Window};
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 use libtest_mimic::Trial;
 
 use super::content::Content;

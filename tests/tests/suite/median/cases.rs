@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use gpuimg_core::{Apply, Border, Image, Pixel, Rect};
 use gpuimg_filters::{Median, Step};
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 use libtest_mimic::Trial;
 
 use super::{ensure_equals_reference, filtered};

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use gpuimg_core::{Format, Sample};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::{Pattern, Raster};
 
 use crate::support::{PHOTOGRAPH, decode_rgb};
 

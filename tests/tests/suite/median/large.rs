@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use gpuimg_core::{Border, Image, Pixel, Rect};
 use gpuimg_filters::Median;
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 use libtest_mimic::Trial;
 
 use super::{ensure_equals_reference, filtered, variants};
@@ -23,10 +23,9 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn an_image_may_be_higher_than_a_grid() -> Result<()> {
+    needs::gpu()?;
     let (stream, source) = (Target::Named.own_stream()?, noise(f32::FORMAT, 3, 2_200_000));
-    // The host pays dearly for each shuffle, and a window one column wide has the fewest.
-    let window = if needs::gpu().is_ok() { (3, 3) } else { (1, 3) };
-    ensure_equals_reference(&stream, &source, window, Border::Replicate)
+    ensure_equals_reference(&stream, &source, 3, Border::Replicate)
 }
 
 fn an_image_may_pass_four_gibibytes() -> Result<()> {

@@ -13,7 +13,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use gpuimg_core::{Border, Pixel, Sample, Stream};
 use gpuimg_filters::{Median, Window};
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 use libtest_mimic::Trial;
 
 use crate::support::{BORDERS, ensure_same, noise, pick, with_constant};

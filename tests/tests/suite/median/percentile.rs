@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use gpuimg_core::{Apply, Border, Image, Pixel};
 use gpuimg_filters::{Algorithm, Percentile, Step};
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 use libtest_mimic::Trial;
 
 use super::any_window::Filter;

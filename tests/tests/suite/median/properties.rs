@@ -4,12 +4,12 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use gpuimg_core::{Border, Stream};
 use gpuimg_filters::Median;
-use gpuimg_tests::{Pattern, Raster, reference};
+use gpuimg_reference::{Pattern, Raster, reference};
 use libtest_mimic::Trial;
 
 use super::variants::{self, Variant};
 use super::{BORDERS, with_random_constant};
-use crate::support::{Embedded, Target, for_each_case, pick, trial};
+use crate::support::{Embedded, Target, for_each_case, needs, pick, trial};
 
 /// The widths of runs, warps and blocks, near whose multiples the ragged ends are.
 const WIDTH_STEPS: [usize; 7] = [4, 16, 112, 120, 128, 240, 480];
@@ -26,7 +26,16 @@ pub fn trials() -> Vec<Trial> {
     let on = |target: Target| {
         move |variant: Variant| {
             let name = format!("{variant}{}", target.suffix());
-            trial::new(module_path!(), name, move || equals_the_reference(target, variant))
+            trial::new(module_path!(), name, move || {
+                // The host's compiler takes seconds for each large network.
+                if target == Target::Named
+                    && variant.window.width * variant.window.height > 80
+                    && variant.format.channels() > 1
+                {
+                    needs::gpu()?;
+                }
+                equals_the_reference(target, variant)
+            })
         }
     };
     let others = [Target::Checking, Target::Oldest].map(|target| variants::spread().map(on(target)));

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gpuimg_core::{Apply, Image, Pipeline, Pixel, Spec};
 use gpuimg_filters::{Resize, ResizeFilter, Step};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use super::filters;

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use gpuimg_core::{Matrix, Siting, Spec, YuvFormat, YuvLayout};
 use gpuimg_filters::{Chain, Destination, ResizeFilter, Step, VideoOptions};
-use gpuimg_tests::resize::{Direction, Resizing};
+use gpuimg_reference::resize::{Direction, Resizing};
 use libtest_mimic::Trial;
 
 use crate::frames::{random_frame, run_embedded};

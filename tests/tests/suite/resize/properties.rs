@@ -4,8 +4,8 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::{Apply, Format, Pipeline, Sample, Stream};
 use gpuimg_filters::{Convert, Gray, Resize, ResizeFilter, StraightAlpha};
-use gpuimg_tests::resize::Resizing;
-use gpuimg_tests::{Pattern, Raster, real};
+use gpuimg_reference::resize::Resizing;
+use gpuimg_reference::{Pattern, Raster, real};
 use libtest_mimic::Trial;
 
 use super::{filters, large_size, slack, smaller};

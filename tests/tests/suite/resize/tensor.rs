@@ -7,9 +7,9 @@ use gpuimg_core::{
     Storage, Upsampling, YuvFormat, YuvLayout,
 };
 use gpuimg_filters::{Batch, ChannelOrder, Placement, ResizeFilter, ToTensor};
-use gpuimg_tests::Raster;
-use gpuimg_tests::frame::HostFrame;
-use gpuimg_tests::resize::Resizing;
+use gpuimg_reference::Raster;
+use gpuimg_reference::frame::HostFrame;
+use gpuimg_reference::resize::Resizing;
 use libtest_mimic::Trial;
 
 use super::{filters, large_size, smaller};

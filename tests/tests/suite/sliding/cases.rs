@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use gpuimg_core::{Apply, Border, Format, Image, Pixel, Sample};
 use gpuimg_filters::{BoxBlur, Element, Morphology, Step, Window};
-use gpuimg_tests::sliding::{self, Extreme};
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::sliding::{self, Extreme};
+use gpuimg_reference::{Raster, real};
 use libtest_mimic::Trial;
 
 use super::{ensure_same_but_for_nans, mask};

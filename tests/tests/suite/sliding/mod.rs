@@ -6,7 +6,7 @@ mod properties;
 
 use anyhow::Result;
 use gpuimg_filters::{Element, Window};
-use gpuimg_tests::{Raster, sliding};
+use gpuimg_reference::{Raster, sliding};
 use libtest_mimic::Trial;
 
 use crate::support::ensure_same;

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use gpuimg_core::pipeline::Replay;
 use gpuimg_core::{Apply, Border, Pipeline};
 use gpuimg_filters::{BoxBlur, Element, Morphology, Step, StraightAlpha};
-use gpuimg_tests::sliding::Extreme::{Greatest, Least};
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::sliding::Extreme::{Greatest, Least};
+use gpuimg_reference::{Raster, real};
 use libtest_mimic::Trial;
 
 use crate::support::{

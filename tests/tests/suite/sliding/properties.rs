@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use gpuimg_core::{Border, Format, Sample, Stream};
 use gpuimg_filters::{BoxBlur, Element, Morphology, Window};
-use gpuimg_tests::sliding::{self, Extreme};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::sliding::{self, Extreme};
+use gpuimg_reference::{Pattern, Raster};
 use libtest_mimic::Trial;
 
 use super::{ensure_same_but_for_nans, mask};
@@ -138,7 +138,7 @@ fn hills(format: Format, width: usize, height: usize, rng: &mut Rng) -> Raster {
     Raster::from_fn(format, width, height, |x, y, channel| {
         let rung = (across * x as f64 + down * y as f64 + 300.0 * channel as f64).rem_euclid(1900.0);
         let value = ladder[(rung - 950.0).abs() as usize + rng.usize(..40)];
-        gpuimg_tests::real::nearest(format.sample(), value.into())
+        gpuimg_reference::real::nearest(format.sample(), value.into())
     })
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use gpuimg_core::kernel::Arch;
 use gpuimg_core::{Buffer, Error, Format, Image, Layout, Pixel, Rect, Sample};
 use gpuimg_filters::{Histogram, Integral, Mean, MeanPyramid, MeanStd, MinMax, Statistic, TileMeans};
-use gpuimg_tests::{Raster, stats};
+use gpuimg_reference::{Raster, stats};
 use libtest_mimic::Trial;
 
 use super::{ensure_numbers, exactly};

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use gpuimg_core::pipeline::Replay;
 use gpuimg_core::{Apply, Format, Pipeline, Pixel, Sample};
 use gpuimg_filters::{Clahe, Convert, Equalize, Otsu, Step, StraightAlpha, Threshold, Window};
-use gpuimg_tests::{Raster, real, stats};
+use gpuimg_reference::{Raster, real, stats};
 use libtest_mimic::Trial;
 
 use super::picture;

@@ -5,7 +5,7 @@ use gpuimg_core::{Apply, Image, Pixel, Rect, Sample};
 use gpuimg_filters::{
     Clahe, Equalize, Histogram, Integral, MeanPyramid, MeanStd, MinMax, Statistic, Sum, TileMeans,
 };
-use gpuimg_tests::{Raster, stats};
+use gpuimg_reference::{Raster, stats};
 use libtest_mimic::Trial;
 
 use super::{ensure_numbers, exactly};

@@ -11,8 +11,8 @@ use anyhow::{Context, Result, bail};
 use fastrand::Rng;
 use gpuimg_core::{Format, Sample, Stream};
 use gpuimg_filters::Statistic;
-use gpuimg_tests::stats::{Numbers, first_difference, numbers};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::stats::{Numbers, first_difference, numbers};
+use gpuimg_reference::{Pattern, Raster};
 use libtest_mimic::Trial;
 
 use crate::support::{Embedded, finite_noise, pick, ragged_width};

@@ -6,8 +6,8 @@ use gpuimg_core::{Format, Sample, Stream};
 use gpuimg_filters::{
     Histogram, Integral, IntegralValue, Mean, MeanPyramid, MeanStd, MinMax, Sum, TileMeans, Window,
 };
-use gpuimg_tests::Raster;
-use gpuimg_tests::stats::{self, Numbers};
+use gpuimg_reference::Raster;
+use gpuimg_reference::stats::{self, Numbers};
 use libtest_mimic::Trial;
 
 use super::{ensure_numbers, exactly, float_scale, has_floats, measure_embedded, picture};

@@ -4,7 +4,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use gpuimg_core::{Apply, Buffer, Pixel, Sample};
 use gpuimg_filters::{Clahe, Histogram, Integral, MeanStd, Statistic, Sum};
-use gpuimg_tests::{Raster, stats};
+use gpuimg_reference::{Raster, stats};
 use libtest_mimic::Trial;
 
 use super::{ensure_numbers, exactly};

@@ -4,7 +4,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use gpuimg_core::{Border, Format, Pixel};
 use gpuimg_filters::{Bilateral, StraightAlpha};
-use gpuimg_tests::{Raster, stencil};
+use gpuimg_reference::{Raster, stencil};
 use libtest_mimic::Trial;
 
 use super::{cases, largest_value, random_size, trials_of, with_finite_constant};

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::{Apply, Border, Format, Image, Pixel, Rect, Sample};
 use gpuimg_filters::{Canny, Norm};
-use gpuimg_tests::{Pattern, Raster, real, stencil};
+use gpuimg_reference::{Pattern, Raster, real, stencil};
 use libtest_mimic::Trial;
 
 use super::{cases, trials_of};

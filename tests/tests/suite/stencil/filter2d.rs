@@ -6,7 +6,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use gpuimg_core::{Apply, Border, Format, Pixel, Sample};
 use gpuimg_filters::{Filter2d, Laplacian, Step, Window};
-use gpuimg_tests::{Raster, stencil};
+use gpuimg_reference::{Raster, stencil};
 use libtest_mimic::Trial;
 
 use super::{cases, largest_value, random_size, trials_of, with_finite_constant};

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use gpuimg_core::pipeline::Replay;
 use gpuimg_core::{Apply, Image, Pipeline, Pixel};
 use gpuimg_filters::{Filter2d, Step, StraightAlpha};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use crate::support::{Target, ensure_same, finite_noise, heap, needs, raster, run_embedded, trials};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gpuimg_core::{Border, Image, Pixel, Stream, ViewMut};
 use gpuimg_filters::Median;
-use gpuimg_tests::{Pattern, Raster, reference};
+use gpuimg_reference::{Pattern, Raster, reference};
 use libtest_mimic::Trial;
 
 use crate::support::{Target, ensure_same, for_each_case, in_parallel, stall, trials};

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use gpuimg_core::{Image, Stream};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 
 /// Fails unless the images are equal bit for bit.
 pub fn ensure_same(found: &Raster, expected: &Raster) -> Result<()> {

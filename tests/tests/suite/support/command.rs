@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use gpuimg_core::Sample;
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use tempfile::TempDir;
 
 use super::{ensure_same, ensure_says};

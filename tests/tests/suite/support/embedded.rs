@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use fastrand::Rng;
 use gpuimg_core::{Image, Layout, Rect, Stream, View, ViewMut};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 
 use super::{ensure_same, pick};
 

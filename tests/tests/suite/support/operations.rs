@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use gpuimg_core::pipeline::Operation;
 use gpuimg_core::{Border, Format, Pipeline, Planes, Sample, Stream};
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::{Raster, real};
 
 use super::{Embedded, pick};
 

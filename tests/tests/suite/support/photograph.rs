@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gpuimg_core::{Layout, Pixel};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 
 pub const PHOTOGRAPH: &[u8] = include_bytes!("../../../../samples/chelsea.png");
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use anyhow::{Context, Result};
 use fastrand::Rng;
 use gpuimg_core::Format;
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::{Pattern, Raster};
 
 const SEED: &str = "GPUIMG_TESTS_SEED";
 

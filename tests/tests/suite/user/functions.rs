@@ -5,7 +5,7 @@ use gpuimg_core::kernel::{Arch, Bundle, UserCode};
 use gpuimg_core::pipeline::PixelFunction;
 use gpuimg_core::{Apply, Border, Format, Image, Layout, Pipeline, Pixel, Planes, Rect, Spec, Storage};
 use gpuimg_filters::Median;
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use super::code;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gpuimg_core::Pixel;
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use crate::support::{Workspace, noise, npy, trials};

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gpuimg_core::{Border, Pixel};
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 
 /// Frames of planes.
 pub struct Clip(Vec<Vec<Raster>>);

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gpuimg_core::Pixel;
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use libtest_mimic::Trial;

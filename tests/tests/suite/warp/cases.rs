@@ -5,7 +5,7 @@ use fastrand::Rng;
 use gpuimg_core::{Apply, Border, Image, Pixel};
 use gpuimg_filters::Interpolation::Linear;
 use gpuimg_filters::{Remap, Step, Warp};
-use gpuimg_tests::{Raster, warp};
+use gpuimg_reference::{Raster, warp};
 use libtest_mimic::Trial;
 
 use super::{format, step};

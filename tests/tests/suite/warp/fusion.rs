@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use gpuimg_core::{Apply, Border, Pipeline, Pixel};
 use gpuimg_filters::{Interpolation, Remap, StraightAlpha, Warp};
-use gpuimg_tests::{Raster, warp};
+use gpuimg_reference::{Raster, warp};
 use libtest_mimic::Trial;
 
 use super::{format, step};

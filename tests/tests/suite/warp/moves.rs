@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use gpuimg_core::{Apply, Border, Format, Image, Pixel, Rect};
 use gpuimg_filters::{Crop, Flip, Pad, Rotate, Transpose};
-use gpuimg_tests::{Pattern, Raster, reference};
+use gpuimg_reference::{Pattern, Raster, reference};
 use libtest_mimic::Trial;
 
 use super::{format, step};

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use gpuimg_core::{Border, Format, Sample};
 use gpuimg_filters::Interpolation::{self, Cubic, Linear, Nearest};
 use gpuimg_filters::{Remap, Warp};
-use gpuimg_tests::{Pattern, Raster, reference, warp};
+use gpuimg_reference::{Pattern, Raster, reference, warp};
 use libtest_mimic::Trial;
 
 use super::format;

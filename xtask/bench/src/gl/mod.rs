@@ -6,7 +6,7 @@ mod timer;
 use anyhow::{Context as _, Result, ensure};
 use gpuimg_core::Rect;
 use gpuimg_gl::{Context, ContextOptions, InternalFormat, Pyramid, Reducer, Reduction, Texture, Tiles, gl};
-use gpuimg_tests::{Raster, texels};
+use gpuimg_reference::{Raster, texels};
 
 use self::timer::Timer;
 use crate::ops::{Case, Method, Op};

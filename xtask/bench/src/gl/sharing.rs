@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use gpuimg_core::{Image, Stream};
 use gpuimg_gl::{Access, Context, InternalFormat, Mapping, Route, Routing, Shared, Texture, map_all};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 
 use crate::ops::{Case, Method, Op};
 use crate::record::Row;

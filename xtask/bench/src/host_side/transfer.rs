@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use cuda_sys::driver::{CUresult, CUstream, Driver};
 use gpuimg_core::{Device, Image, Layout, PinnedImage};
-use gpuimg_tests::{Pattern, Raster};
+use gpuimg_reference::{Pattern, Raster};
 
 use crate::ops::Case;
 use crate::record::Row;

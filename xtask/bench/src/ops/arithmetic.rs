@@ -3,7 +3,7 @@
 use anyhow::Result;
 use gpuimg_core::{Apply, Sample, Stream, View, ViewMut};
 use gpuimg_filters::{Add, Flip, Lut};
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::{Raster, real};
 
 use super::warp::ROWS;
 use super::{Case, Method, Op, Work};

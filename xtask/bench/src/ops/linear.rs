@@ -5,8 +5,8 @@ use std::ffi::c_int;
 use anyhow::Result;
 use gpuimg_core::{Apply, Border, Buffer, Format, Layout, Pixel, Sample, Stream, View, ViewMut};
 use gpuimg_filters::{Derivative, Gaussian, UnsharpMask, Window};
-use gpuimg_tests::linear::Taps;
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::linear::Taps;
+use gpuimg_reference::{Raster, real};
 
 use super::{Call, Case, Method, Op, Work};
 use crate::check::is_close;

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use anyhow::Result;
 use gpuimg_core::{Border, Layout, Stream, View, ViewMut};
 use gpuimg_filters::{Algorithm, Median, Window};
-use gpuimg_tests::{Raster, reference};
+use gpuimg_reference::{Raster, reference};
 
 use super::{Call, Case, Work};
 use crate::npp::{self, Npp, Point, Size, StreamContext};

@@ -6,8 +6,8 @@ use anyhow::Result;
 use gpuimg_core::{Apply, Format, Layout, Sample, Stream, View, ViewMut};
 use gpuimg_filters::Resize;
 use gpuimg_filters::ResizeFilter::{self, Area, Cubic, Lanczos, Linear};
-use gpuimg_tests::resize::Resizing;
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::resize::Resizing;
+use gpuimg_reference::{Raster, real};
 
 use super::{Call, Case, Method, Op, Work};
 use crate::npp::{self, Npp, Point, Size, StreamContext};

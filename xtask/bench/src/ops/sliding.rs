@@ -5,8 +5,8 @@ use std::ffi::c_int;
 use anyhow::Result;
 use gpuimg_core::{Apply, Border, Buffer, Layout, Sample, Stream, View, ViewMut};
 use gpuimg_filters::{BoxBlur, Element, Morphology, Window};
-use gpuimg_tests::sliding::{self, Extreme};
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::sliding::{self, Extreme};
+use gpuimg_reference::{Raster, real};
 
 use super::{Call, Case, Method, Op, Work};
 use crate::npp::{self, Npp, Point, Size, StreamContext};

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use gpuimg_core::{Apply, Border, Buffer, Format, Layout, Pixel, Sample, Stream, View, ViewMut};
 use gpuimg_filters::{Bilateral, Canny, Filter2d, Laplacian, Norm, Window};
-use gpuimg_tests::{Raster, real, stencil};
+use gpuimg_reference::{Raster, real, stencil};
 
 use super::{Call, Case, Method, Op, Work};
 use crate::check::is_close;

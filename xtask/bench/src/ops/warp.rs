@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use gpuimg_core::{Apply, Border, Image, Layout, Rect, Sample, Stream, View, ViewMut};
 use gpuimg_filters::Interpolation::{self, Cubic, Linear, Nearest};
 use gpuimg_filters::{Crop, Flip, Pad, Remap, StraightAlpha, Transpose, Warp};
-use gpuimg_tests::{Raster, real, reference, warp};
+use gpuimg_reference::{Raster, real, reference, warp};
 use rayon::prelude::*;
 
 use super::{Call, Case, Method, Op, Work};

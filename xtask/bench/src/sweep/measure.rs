@@ -7,7 +7,7 @@ use std::thread;
 
 use anyhow::{Result, anyhow, bail};
 use gpuimg_core::{Rect, Stream};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use rayon::prelude::*;
 
 use super::log::{Code, Outcome, Row, rounded};

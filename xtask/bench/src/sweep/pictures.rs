@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::Result;
 use gpuimg_core::{Format, Image, Layout, Rect, Stream};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use rayon::prelude::*;
 
 use super::plan::Point;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use gpuimg_core::{Format, Image, Layout, Sample};
 use gpuimg_gl::{InternalFormat, Mapping, Route, Shared, Texture};
-use gpuimg_tests::{Raster, real};
+use gpuimg_reference::{Raster, real};
 use libtest_mimic::Trial;
 
 use super::{Setup, texels};

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use gpuimg_core::{Frame, Pipeline, Pixel, Spec};
 use gpuimg_gl::{InternalFormat, Mapping, Route, Routing, Texture, TextureTarget, gl};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use super::{Setup, texels};

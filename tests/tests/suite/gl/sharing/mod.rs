@@ -9,7 +9,7 @@ mod scopes;
 use anyhow::Result;
 use gpuimg_core::{Selector, Stream};
 use gpuimg_gl::{Context, InternalFormat, Resource, Route, Routing, Shared, Texture};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use super::support::headless;

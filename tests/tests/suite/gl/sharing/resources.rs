@@ -6,7 +6,7 @@ use gpuimg_filters::{Median, ToRgb, ToYuv};
 use gpuimg_gl::{
     Access, Framebuffer, InternalFormat, Mapping, PixelBuffer, Renderbuffer, Resource, Route, Texture,
 };
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 use libtest_mimic::Trial;
 
 use super::{Setup, texels};

@@ -4,7 +4,7 @@ use anyhow::Result;
 use fastrand::Rng;
 use gpuimg_core::{Rect, f16};
 use gpuimg_gl::{Context, InternalFormat, Kind, Reduction, Texture, gl};
-use gpuimg_tests::texels::Texels;
+use gpuimg_reference::texels::Texels;
 
 use super::ensure_near;
 

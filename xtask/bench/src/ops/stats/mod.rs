@@ -9,8 +9,8 @@ use gpuimg_core::{Apply, Layout, Sample, Stream, View, ViewMut};
 use gpuimg_filters::{
     Clahe, Equalize, Histogram, Integral, Mean, MeanStd, MinMax, Otsu, Statistic, TileMeans,
 };
-use gpuimg_tests::Raster;
-use gpuimg_tests::stats::{self, Numbers, numbers};
+use gpuimg_reference::Raster;
+use gpuimg_reference::stats::{self, Numbers, numbers};
 
 use super::{Case, Method, Op, Work};
 use crate::statistics::{MakePeer, Measured, Measurement};

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use anyhow::{Result, ensure};
 use gpuimg_core::{Image, Layout, Pixel, Sample};
-use gpuimg_tests::real;
+use gpuimg_reference::real;
 
 use super::BINS;
 use crate::npp::{self, Npp, Size, StreamContext};

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use gpuimg_core::kernel::UserCode;
 use gpuimg_core::pipeline::PixelFunction;
 use gpuimg_core::{Apply, Sample, Stream, View, ViewMut};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 
 use crate::ops::{Case, Work};
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use gpuimg_core::kernel::UserCode;
 use gpuimg_core::pipeline::PixelFunction;
 use gpuimg_core::{Apply, Sample, Stream, View, ViewMut};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 
 pub use self::box_mean::box_mean;
 pub use self::resample::{Fetch, Turn, resample};

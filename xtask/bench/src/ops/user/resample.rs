@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use anyhow::{Result, bail};
 use gpuimg_core::kernel::{Arg, LaunchShape, UserCode, UserKernel};
 use gpuimg_core::{Sample, Sampling, Stream, Texture, View, ViewMut};
-use gpuimg_tests::Raster;
+use gpuimg_reference::Raster;
 
 use crate::ops::{Case, Work};
 
