@@ -70,14 +70,19 @@ fn equals_the_reference(target: Target, (kind, format, interpolation): Variant) 
     let cases =
         [0.2, 0.8, 1.0, 1.6, 2.5, 9.0].into_iter().flat_map(|step| BORDERS.map(|border| (step, border)));
     let cases = cases.step_by(if target == Target::Checking { 3 } else { 1 });
-    for_each_case((kind, format, interpolation), cases, |&(step, border), rng| {
-        let (width, height) = (ragged_width(rng), pick(rng, &[1, 2, 9, 70, 150, 150]));
+    // Only an output of many tiles gets the tallest ones.
+    let many_tiles = (kind == Kind::Affine).then_some((0.8, Border::Reflect101, true));
+    let cases = cases.map(|(step, border)| (step, border, false)).chain(many_tiles);
+    for_each_case((kind, format, interpolation), cases, |&(step, border, is_tall), rng| {
+        let (width, height) =
+            if is_tall { (300, 300) } else { (ragged_width(rng), pick(rng, &[1, 2, 9, 70, 150, 150])) };
         let source = match interpolation {
             Nearest => Raster::generate(Pattern::Noise, format, width, height, rng),
             _ => finite_noise(format, width, height, rng),
         };
         let border = with_constant(border, || finite_value(format.sample(), rng));
-        let size = (ragged_width(rng).min(140), pick(rng, &[1, 7, 33, 70]));
+        let size =
+            if is_tall { (3, 16_500) } else { (ragged_width(rng).min(140), pick(rng, &[1, 7, 33, 70])) };
         let matrix = random_matrix(kind, step, (width, height), size, rng);
         let position = |x, y| {
             let exact = warp::project(&matrix, x, y);
