@@ -138,13 +138,24 @@ impl Step {
     /// # Errors
     /// If it cannot take that format.
     pub fn sources(&self, arch: Arch, format: Format) -> Result<Vec<Source>> {
-        let alone = Spec::new(format, 1, 1)?;
         let on = |input| Ok(Pipeline::builder(input).then(self)?.sources(arch));
-        // It may take a second image, or a map.
-        let with_source = |source| on(alone.with_source(source)?);
-        on(alone).or_else(|error| {
-            with_source(format).or_else(|_| with_source(<[f32; 2]>::FORMAT)).map_err(|_| error)
+        Self::at_any_size(Spec::new(format, 1, 1)?, |alone| {
+            // It may take a second image, or a map.
+            let with_source = |source| on(alone.with_source(source)?);
+            on(alone).or_else(|error| {
+                with_source(format).or_else(|_| with_source(<[f32; 2]>::FORMAT)).map_err(|_| error)
+            })
         })
+    }
+
+    /// What `plan` makes of `input` at a size that it takes, for listing kernels. They do not depend on the size,
+    /// but no one size suits all steps: a crop needs a large frame, and a tensor refuses to shrink too much.
+    ///
+    /// # Errors
+    /// The one that `plan` gives for the largest size, if it takes none.
+    pub fn at_any_size<T>(input: Spec, plan: impl Fn(Spec) -> Result<T>) -> Result<T> {
+        let at = |side: usize| plan(input.with_size(side, side)?);
+        [1 << 9, 1 << 13, 1 << 18].into_iter().fold(at(1), |planned, side| planned.or_else(|_| at(side)))
     }
 }
 

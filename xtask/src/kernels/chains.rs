@@ -44,7 +44,8 @@ impl ChainEntry {
         for input in &self.inputs {
             let words = Vec::from_iter(self.steps.iter().map(|step| &*step.text).chain([&*input.text]));
             for spec in input.value.specs()? {
-                let chain = Chain::new(spec.with_color(self.color(spec)), &steps, self.destination(spec)?)?;
+                let (input, destination) = (spec.with_color(self.color(spec)), self.destination(spec)?);
+                let chain = Step::at_any_size(input, |input| Chain::new(input, &steps, destination))?;
                 let siting = spec.yuv_format().map(|yuv| format!(" {}", yuv.siting)).unwrap_or_default();
                 chains.push((words.join(" ") + &siting, chain));
             }

@@ -57,6 +57,22 @@ fn a_chain_has_the_kernels_of_any_size_matrix_range_and_siting() {
 }
 
 #[test]
+fn a_crop_of_any_size_has_its_kernels() {
+    let sources = |entry: &str, crop: &str| {
+        let manifest = Manifest::parse(&entry.replace("CROP", crop)).unwrap();
+        Vec::from_iter(manifest.kernels(&[Arch::HOPPER]).unwrap().into_iter().map(|kernel| kernel.source))
+    };
+    for entry in [
+        "[[kernels]]\nsteps = ['crop:CROP']\nformats = ['u8x3']",
+        "[[chains]]\nsteps = ['crop:CROP', 'median:3']\ninputs = ['u8x3', 'i420']",
+    ] {
+        for crop in ["100x100", "1920x1080", "100000x64"] {
+            assert!(sources(entry, crop) == sources(entry, "1x1"), "{crop} in {entry}");
+        }
+    }
+}
+
+#[test]
 fn a_bad_chain_names_its_fault() {
     for (entry, expected) in [
         ("inputs = ['i421']", ["line 3", "u8x3", "nv12"]),

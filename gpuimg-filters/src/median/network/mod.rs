@@ -10,6 +10,7 @@ use gpuimg_core::{BorderArg, Format, Result, Stream, View, ViewMut};
 use self::tuning::Tuning;
 use super::Selection;
 use crate::Window;
+use crate::runs::SINK_RUNS;
 
 /// Past this area, a network outgrows the registers and the instruction cache.
 const LARGEST_AREA: usize = 15 * 15;
@@ -83,7 +84,7 @@ impl Network {
     /// A bound on the static shared memory of the loader and the sink.
     fn prelude_shared_bytes(&self, pixel_bytes: usize) -> usize {
         let Tuning { tile_width, tile_height, warps, paired, .. } = self.tuning;
-        let runs = 33 * tile_height + self.window.height.div_ceil(warps) + tile_height;
+        let runs = SINK_RUNS * tile_height + self.window.height.div_ceil(warps) + tile_height;
         warps * runs * tile_width * pixel_bytes * if paired { 2 } else { 1 }
     }
 

@@ -6,7 +6,7 @@ use gpuimg_core::{BorderArg, Format, Result, Stream, View, ViewMut};
 use super::fold::{Divisor, Fold, Folding, Lane};
 use super::summaries::Summarise;
 use crate::Window;
-use crate::runs::shortest_run;
+use crate::runs::{SINK_RUNS, shortest_run};
 
 /// The rows that a block walks down.
 const GROUP_ROWS: usize = 16;
@@ -100,7 +100,7 @@ impl Running {
     }
 
     fn sink_bytes(&self) -> usize {
-        33 * self.most_warps * self.run_pixels * self.format.bytes()
+        SINK_RUNS * self.most_warps * self.run_pixels * self.format.bytes()
     }
 }
 

@@ -7,7 +7,7 @@ use gpuimg_core::{BorderArg, Format, Result, Stream, View, ViewMut};
 use super::fold::{Divisor, Fold, Folding};
 use super::staircase::bounds;
 use crate::Window;
-use crate::runs::shortest_run;
+use crate::runs::{SINK_RUNS, shortest_run};
 
 const WARPS: usize = 4;
 const LONGEST_SIDE: usize = 15;
@@ -78,7 +78,7 @@ impl Small {
     pub fn holds_stages(&self, fusion: &Fusion) -> bool {
         let (Tuning { run_pixels, rows }, (src, dst)) = (self.tuning, fusion.outer_formats());
         let loaded_bytes = (rows + self.window.height - 1) * run_pixels * src.bytes();
-        let stored_bytes = 33 * rows * run_pixels * dst.bytes();
+        let stored_bytes = SINK_RUNS * rows * run_pixels * dst.bytes();
         loaded_bytes <= MOST_LOADED_BYTES && WARPS * (loaded_bytes + stored_bytes) <= STATIC_SHARED_BYTES
     }
 

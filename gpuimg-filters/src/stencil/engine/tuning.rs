@@ -7,6 +7,7 @@ use gpuimg_core::kernel::Arch;
 use super::kernel::{Rule, Walk};
 use super::mask::PIECE_QUADS;
 use crate::Window;
+use crate::runs::SINK_RUNS;
 
 /// Whether a mask of this size is worth unrolling.
 pub(super) fn unrolls(rule: Rule, format: Format, window: Window) -> bool {
@@ -84,7 +85,8 @@ impl Tuning {
 
     /// A bound on the shared memory of the largest tile, the loader and the sink.
     fn shared_bytes(&self, format: Format, [src_bytes, dst_bytes]: [usize; 2]) -> usize {
-        let runs = (self.loaded_rows + self.lane_height) * src_bytes + 33 * self.stored_rows * dst_bytes;
+        let runs =
+            (self.loaded_rows + self.lane_height) * src_bytes + SINK_RUNS * self.stored_rows * dst_bytes;
         self.tile_bytes(format, piece_rows(format)) + self.warps * self.lane_width * runs
     }
 }
