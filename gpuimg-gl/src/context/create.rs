@@ -4,7 +4,9 @@ use std::any::Any;
 
 use gl_interop_sys::window_system::Egl;
 use glutin::config::Config;
-use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Version};
+use glutin::context::{
+    ContextApi, ContextAttributesBuilder, GlProfile, PossiblyCurrentContext, Robustness, Version,
+};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use glutin::surface::{Surface, WindowSurface};
@@ -51,12 +53,18 @@ pub fn newest_context(
     window: Option<RawWindowHandle>,
     options: &ContextOptions,
 ) -> glutin::error::Result<PossiblyCurrentContext> {
-    let create = |(major, minor)| {
+    let create_with = |(major, minor), robustness| {
         let attributes = ContextAttributesBuilder::new()
+            .with_robustness(robustness)
             .with_profile(GlProfile::Core)
             .with_context_api(ContextApi::OpenGl(Some(Version::new(major, minor))));
         // SAFETY: the window, if any, is kept alive by the caller.
         unsafe { config.display().create_context(config, &attributes.build(window)) }
+    };
+    // Any other kind of context may lose its work to a reset of the GPU, and give no error.
+    let create = |version| {
+        create_with(version, Robustness::RobustLoseContextOnReset)
+            .or_else(|_| create_with(version, Robustness::NotRobust))
     };
     let newer = [(4, 6), (4, 5), (4, 3)].into_iter().filter(|_| !options.only_3_3);
     let context = newer.map(create).find(Result::is_ok).unwrap_or_else(|| create((3, 3)))?;

@@ -50,7 +50,12 @@ impl Scope<'_> {
     fn error_of(&self, calls: impl FnOnce()) -> Option<GLenum> {
         self.collect_errors();
         self.quietly(calls);
-        self.take_errors().first().copied()
+        let errors = self.take_errors();
+        // That is no answer to the attempt, and ends the whole call.
+        if errors.contains(&gl::CONTEXT_LOST) {
+            self.our_error.set(Some(gl::CONTEXT_LOST));
+        }
+        errors.first().copied()
     }
 
     pub(super) fn raise(&self, code: GLenum) {

@@ -15,7 +15,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::rc::{Rc, Weak};
 
-use gl_interop_sys::gl::{Gl, types::GLuint};
+use gl_interop_sys::gl::{CONTEXT_LOST, Gl, types::GLuint};
 
 use self::application::Marker;
 pub(crate) use self::binding::Binding;
@@ -113,8 +113,11 @@ impl Context {
     pub(crate) fn during<T>(&self, what: &'static str, work: impl FnOnce(&Scope) -> Result<T>) -> Result<T> {
         let scope = Scope::open(self, what)?;
         let result = work(&scope);
-        let closed = scope.close();
-        result.and_then(|value| closed.map(|()| value))
+        match scope.close() {
+            // A lost context answers no query, so any other error would name the wrong cause.
+            Err(lost @ Error::Gl { code: CONTEXT_LOST, .. }) => Err(lost),
+            closed => result.and_then(|value| closed.map(|()| value)),
+        }
     }
 
     /// Makes our context current and leaves it so, which saves two switches in every later call.

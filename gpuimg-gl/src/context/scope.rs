@@ -26,7 +26,7 @@ pub struct Scope<'a> {
     /// What each changed setting was, in the order of first change.
     found: RefCell<SmallVec<[Setting; 32]>>,
     applications_errors: Flags,
-    our_error: Cell<Option<GLenum>>,
+    pub(super) our_error: Cell<Option<GLenum>>,
     _previous: Option<Suspended>,
 }
 

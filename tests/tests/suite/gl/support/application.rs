@@ -1,5 +1,6 @@
 //! An EGL context that the library did not create.
 
+use std::ffi::{CStr, c_void};
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
@@ -53,9 +54,20 @@ impl Application {
 
     /// It must be current.
     pub fn wrap(&self) -> Result<Context> {
+        // SAFETY: nothing is replaced.
+        unsafe { self.wrap_replacing(|_| None) }
+    }
+
+    /// # Safety
+    /// Each replacement must have the signature of the function that is named.
+    pub unsafe fn wrap_replacing(
+        &self,
+        replacement: impl Fn(&CStr) -> Option<*const c_void>,
+    ) -> Result<Context> {
         let display = display()?;
-        // SAFETY: the loader is that of the context's display.
-        Ok(unsafe { Context::from_loader(|name| display.get_proc_address(name)) }?)
+        let loader = |name: &CStr| replacement(name).unwrap_or_else(|| display.get_proc_address(name));
+        // SAFETY: the other functions are those of the context's display.
+        Ok(unsafe { Context::from_loader(loader) }?)
     }
 
     pub fn make_current(&self) -> Result<()> {
