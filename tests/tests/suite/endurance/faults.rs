@@ -8,7 +8,7 @@ use libtest_mimic::Trial;
 
 use super::two_medians;
 use crate::support::{
-    Target, Workspace, ensure_refused, in_parallel, needs, noise, npy, stall, trial, trials, uniform,
+    Target, Workspace, ensure_refused, in_parallel, needs, noise, npy, stall, trial, uniform,
 };
 
 const STRAY_WRITE: &str =
@@ -16,19 +16,31 @@ const STRAY_WRITE: &str =
 const POISONED: [&str; 2] = ["unusable after a fault", "restart the process"];
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = trials![the_command_reports_a_stray_write];
+    const MODULE: &str = module_path!();
     // A fault on a GPU ends every use of its context in the process.
-    trials.push(trial::in_child(module_path!(), "a_stray_write_stops_every_thread", &[], stops_every_thread));
-    trials
+    let on_gpu = [
+        trial::new(MODULE, "the_command_reports_a_stray_write", || command_reports(gpu()?)),
+        trial::in_child(MODULE, "a_stray_write_stops_every_thread", &[], || stops_every_thread(gpu()?)),
+    ];
+    let on_host = [
+        trial::new(MODULE, "the_command_reports_a_stray_write::host_check", || {
+            command_reports(Target::Checking)
+        }),
+        trial::new(MODULE, "a_stray_write_stops_every_thread::host_check", || {
+            stops_every_thread(Target::Checking)
+        }),
+    ];
+    // These can leave a GPU's OpenGL broken for later processes, so they run only with `--ignored`.
+    on_gpu.map(|trial| trial.with_ignored_flag(true)).into_iter().chain(on_host).collect()
 }
 
 /// The plain host device would let the write end the process.
-fn target() -> Target {
-    if needs::gpu().is_ok() { Target::Named } else { Target::Checking }
+fn gpu() -> Result<Target> {
+    needs::gpu().map(|_| Target::Named)
 }
 
-fn stops_every_thread() -> Result<()> {
-    let device = target().own_device(|_| {})?;
+fn stops_every_thread(target: Target) -> Result<()> {
+    let device = target.own_device(|_| {})?;
     let (stream, other, pipeline) = (device.stream()?, device.stream()?, two_medians(&device, 64, 16)?);
     let texture = Texture::new(uniform(&stream, 7)?, Sampling::default())?;
     let (mut pinned, mut frames) =
@@ -55,8 +67,8 @@ fn stops_every_thread() -> Result<()> {
     Ok(())
 }
 
-fn the_command_reports_a_stray_write() -> Result<()> {
-    let (workspace, device) = (Workspace::new()?, target().device()?.info().selector);
+fn command_reports(target: Target) -> Result<()> {
+    let (workspace, device) = (Workspace::new()?, target.device()?.info().selector);
     workspace.write("stray.cu", STRAY_WRITE)?;
     workspace.write("in.npy", npy(&noise("u8x1".parse()?, 64, 16)))?;
     workspace.fails(&format!("--device {device} run in.npy out.npy kernel:stray.cu"), 1, &POISONED)

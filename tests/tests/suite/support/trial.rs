@@ -63,7 +63,7 @@ pub fn in_child(
     let full_name = full_name(module, name);
     new(module, name, move || {
         let mut child = Command::new(env::current_exe()?);
-        child.args(["--exact", "--color=never", &full_name]).env(IS_CHILD, "1");
+        child.args(["--exact", "--include-ignored", "--color=never", &full_name]).env(IS_CHILD, "1");
         let output = child.envs(variables.iter().copied()).output()?;
         let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         if let Some(reason) =
