@@ -152,10 +152,18 @@ impl Step {
     /// but no one size suits all steps: a crop needs a large frame, and a tensor refuses to shrink too much.
     ///
     /// # Errors
-    /// The one that `plan` gives for the largest size, if it takes none.
+    /// If it takes none: an error that does not come of the size, where there is one, and else the smallest size's.
     pub fn at_any_size<T>(input: Spec, plan: impl Fn(Spec) -> Result<T>) -> Result<T> {
-        let at = |side: usize| plan(input.with_size(side, side)?);
-        [1 << 9, 1 << 13, 1 << 18].into_iter().fold(at(1), |planned, side| planned.or_else(|_| at(side)))
+        let mut errors = Vec::new();
+        for side in [1, 1 << 9, 1 << 11, 1 << 13, 1 << 17, 1 << 18] {
+            match plan(input.with_size(side, side)?) {
+                Ok(planned) => return Ok(planned),
+                Err(error) => errors.push(error),
+            }
+        }
+        let is_repeated = |pair: &[Error]| pair[0].to_string() == pair[1].to_string();
+        let index = errors.windows(2).position(is_repeated).unwrap_or(0);
+        Err(errors.swap_remove(index))
     }
 }
 

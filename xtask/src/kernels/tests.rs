@@ -73,6 +73,15 @@ fn a_crop_of_any_size_has_its_kernels() {
 }
 
 #[test]
+fn a_later_fault_is_not_blamed_on_the_size() {
+    for first in ["tensor:224x224,filter=lanczos", "crop:1920x1080", "crop:100000x64"] {
+        let text = format!("[[chains]]\nsteps = ['{first}', 'clahe:2']\ninputs = ['f32x3']");
+        let error = Manifest::parse(&text).unwrap().kernels(&[Arch::HOPPER]).err().expect(first);
+        assert!(format!("{error:#}").contains("u16"), "{error:#}");
+    }
+}
+
+#[test]
 fn a_bad_chain_names_its_fault() {
     for (entry, expected) in [
         ("inputs = ['i421']", ["line 3", "u8x3", "nv12"]),
