@@ -3,7 +3,7 @@
 //! `glGetError` clears what it reports. So an error that is pending on entry is read, and raised again on the
 //! way out by a harmless call that fails in the same way.
 
-use gl_interop_sys::gl::{self, types::GLenum};
+use gl_interop_sys::gl::{self, Gl, types::GLenum};
 use smallvec::SmallVec;
 
 use super::{Scope, Setting};
@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// A context may hold a flag for each kind of error. A lost one may never run out of them.
 const MOST_FLAGS: usize = 8;
+
+pub const EARLIER_COMMANDS: &str = "running commands before this call";
 
 pub type Flags = SmallVec<[GLenum; 2]>;
 
@@ -21,11 +23,24 @@ pub fn can_be_raised(code: GLenum) -> bool {
     )
 }
 
+/// Fails in a lost context, where queries write nothing. In any other, it leaves pending errors alone.
+///
+/// # Safety
+/// `gl` must be loaded for the current context.
+pub unsafe fn check_answers(gl: &Gl) -> Result<()> {
+    let mut size = 0;
+    // SAFETY: every version has this integer.
+    unsafe { gl.GetIntegerv(gl::MAX_TEXTURE_SIZE, &mut size) };
+    if size == 0 { Err(Error::Gl { during: EARLIER_COMMANDS, code: gl::CONTEXT_LOST }) } else { Ok(()) }
+}
+
 impl Scope<'_> {
     pub(super) fn take_errors(&self) -> Flags {
         // SAFETY: the context is current.
         let next = || Some(unsafe { self.GetError() }).filter(|&code| code != gl::NO_ERROR);
-        std::iter::from_fn(next).take(MOST_FLAGS).collect()
+        let flags: Flags = std::iter::from_fn(next).take(MOST_FLAGS).collect();
+        self.context().0.is_lost.update(|is_lost| is_lost || flags.contains(&gl::CONTEXT_LOST));
+        flags
     }
 
     /// Runs calls that may fail, unseen by the application's debug callback, and says whether they worked.
@@ -50,12 +65,7 @@ impl Scope<'_> {
     fn error_of(&self, calls: impl FnOnce()) -> Option<GLenum> {
         self.collect_errors();
         self.quietly(calls);
-        let errors = self.take_errors();
-        // That is no answer to the attempt, and ends the whole call.
-        if errors.contains(&gl::CONTEXT_LOST) {
-            self.our_error.set(Some(gl::CONTEXT_LOST));
-        }
-        errors.first().copied()
+        self.take_errors().first().copied()
     }
 
     pub(super) fn raise(&self, code: GLenum) {

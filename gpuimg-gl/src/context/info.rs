@@ -39,6 +39,7 @@ impl ContextInfo {
         }
         // SAFETY: all of 3.3 is loaded, and each query gives one integer or a C string that the context owns.
         unsafe {
+            super::errors::check_answers(gl)?;
             let text = |text: *const u8| match text.is_null() {
                 true => String::new(),
                 false => CStr::from_ptr(text.cast()).to_string_lossy().into_owned(),

@@ -45,6 +45,8 @@ struct Inner {
     binding: Binding,
     owner: Owner,
     open_scopes: Cell<usize>,
+    /// `glGetError` tells of a loss only after a command, and forgets it when asked.
+    is_lost: Cell<bool>,
     /// Objects that were dropped while a scope was open or the context was not current.
     dropped: RefCell<Vec<(ObjectKind, GLuint)>>,
     registry: Registry,
@@ -64,6 +66,7 @@ impl Context {
                 binding,
                 owner,
                 open_scopes: Cell::new(0),
+                is_lost: Cell::new(false),
                 dropped: RefCell::default(),
                 registry: Registry::default(),
             }),
@@ -146,6 +149,9 @@ impl Context {
         if matches!(self.0.owner, Owner::Library(_)) {
             return Ok(());
         }
+        // A lost context cannot show its marker.
+        // SAFETY: a context is current, and it has the handle that `gl` was loaded for.
+        self.0.binding.is_current().then(|| unsafe { errors::check_answers(self.gl()) }).transpose()?;
         let found = if Binding::current().is_some() { "another" } else { "no context" };
         Err(Error::NotCurrent(format!(
             "the application's context ({}) is not current on this thread, where {found} is: make it current \

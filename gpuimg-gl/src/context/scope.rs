@@ -8,7 +8,7 @@ use gl_interop_sys::gl::{self, Gl};
 use smallvec::SmallVec;
 
 use super::binding::Suspended;
-use super::errors::{Flags, can_be_raised};
+use super::errors::{EARLIER_COMMANDS, Flags, can_be_raised};
 use super::{Context, ContextInfo, Setting};
 use crate::{Error, Result};
 
@@ -26,7 +26,7 @@ pub struct Scope<'a> {
     /// What each changed setting was, in the order of first change.
     found: RefCell<SmallVec<[Setting; 32]>>,
     applications_errors: Flags,
-    pub(super) our_error: Cell<Option<GLenum>>,
+    our_error: Cell<Option<GLenum>>,
     _previous: Option<Suspended>,
 }
 
@@ -49,8 +49,8 @@ impl<'a> Scope<'a> {
             _previous: previous,
         };
         scope.applications_errors = scope.take_errors();
-        match scope.applications_errors.iter().find(|&&code| !can_be_raised(code)) {
-            Some(&code) => Err(Error::Gl { during: "running commands before this call", code }),
+        match scope.loss().or(scope.applications_errors.iter().copied().find(|&code| !can_be_raised(code))) {
+            Some(code) => Err(Error::Gl { during: EARLIER_COMMANDS, code }),
             None => Ok(scope),
         }
     }
@@ -76,7 +76,11 @@ impl<'a> Scope<'a> {
     /// Fails if a call in this scope has raised an OpenGL error.
     pub(crate) fn check(&self) -> Result<()> {
         self.collect_errors();
-        self.our_error.get().map_or(Ok(()), |code| Err(Error::Gl { during: self.what, code }))
+        self.loss().or(self.our_error.get()).map_or(Ok(()), |code| Err(Error::Gl { during: self.what, code }))
+    }
+
+    fn loss(&self) -> Option<GLenum> {
+        self.context.0.is_lost.get().then_some(gl::CONTEXT_LOST)
     }
 
     pub(super) fn collect_errors(&self) {

@@ -102,7 +102,7 @@ impl Setting {
         // buffers and images are used only where there is 4.3.
         unsafe {
             match &mut self {
-                Self::ActiveUnit(unit) => *unit = get(gl::ACTIVE_TEXTURE) - gl::TEXTURE0,
+                Self::ActiveUnit(unit) => *unit = get(gl::ACTIVE_TEXTURE).saturating_sub(gl::TEXTURE0),
                 Self::Texture { unit, target, name } => {
                     gl.ActiveTexture(gl::TEXTURE0 + *unit);
                     *name = get(binding_query(*target));

@@ -8,7 +8,7 @@ use gpuimg_core::{Layout, PinnedImage, Rect};
 use super::Resource;
 use super::resource::carried;
 use crate::context::Setting;
-use crate::{Description, Framebuffer, PixelBuffer, Result, Scope, Texture, TextureTarget, draw};
+use crate::{Description, Error, Framebuffer, PixelBuffer, Result, Scope, Texture, TextureTarget, draw};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Way {
@@ -56,7 +56,9 @@ impl Carrier {
             (Resource::Buffer(buffer, layout), Some(host)) => copy_rows(gl, buffer, *layout, host, way),
             (Resource::Texture(texture), host) => {
                 let description = texture.describe(gl, 0)?;
-                let format = carried(description.format).expect("it was shared");
+                let format = carried(description.format).ok_or_else(|| {
+                    Error::Invalid(format!("a shared texture has become {description}: share it again"))
+                })?;
                 let pixels = host.map_or(ptr::null_mut(), |host| host.as_mut_ptr().cast());
                 // SAFETY: the carrier has the tight rows of `format`, and with a buffer the pointer is an offset.
                 unsafe {

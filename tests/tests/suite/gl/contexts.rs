@@ -1,6 +1,5 @@
 //! Which context is current, and what becomes of objects when theirs is not.
 
-use std::cell::Cell;
 use std::ptr::null;
 
 use anyhow::{Result, ensure};
@@ -15,8 +14,6 @@ use crate::support::{NOWHERE, ensure_refused, trial, trials};
 pub fn trials() -> Vec<Trial> {
     let mut all = trials![
         a_headless_context_is_on_the_devices_gpu,
-        our_contexts_hear_of_a_reset,
-        a_lost_context_is_named_as_the_cause,
         whatever_was_current_is_so_again,
         an_applications_context_must_be_current,
         a_loader_that_lacks_a_function_is_refused,
@@ -62,39 +59,6 @@ fn a_headless_context_is_on_the_devices_gpu() -> Result<()> {
     let is_gpu = matches!(device.info().selector, Selector::Cuda(_));
     ensure!(!is_gpu || info.renderer.contains(&device.info().name), "{info} is not {device}");
     Ok(())
-}
-
-fn our_contexts_hear_of_a_reset() -> Result<()> {
-    let strategy = headless()?.enter(|gl| {
-        let mut strategy = 0;
-        // SAFETY: the context is current, and the state is one integer.
-        unsafe { gl.GetIntegerv(gl::RESET_NOTIFICATION_STRATEGY, &mut strategy) };
-        Ok(strategy)
-    })?;
-    assert_eq!(strategy as u32, gl::LOSE_CONTEXT_ON_RESET);
-    Ok(())
-}
-
-/// No driver loses a context on request, so one query acts as all would.
-fn a_lost_context_is_named_as_the_cause() -> Result<()> {
-    thread_local!(static FLAG: Cell<u32> = const { Cell::new(gl::NO_ERROR) });
-    extern "system" fn get_error() -> u32 {
-        FLAG.replace(gl::NO_ERROR)
-    }
-    extern "system" fn lost_query(_: u32, _: i32, _: u32, _: *mut i32) {
-        FLAG.set(gl::CONTEXT_LOST);
-    }
-    let application = Application::new()?;
-    // SAFETY: the signatures are OpenGL's.
-    let context = unsafe {
-        application.wrap_replacing(|name| match name.to_bytes() {
-            b"glGetError" => Some(get_error as _),
-            b"glGetTexLevelParameteriv" => Some(lost_query as _),
-            _ => None,
-        })
-    }?;
-    let pixels = Texture::new(&context, F::R8, 1, 1).and_then(|texture| texture.download::<u8>());
-    ensure_refused(pixels, &["GL_CONTEXT_LOST", "create a new context"])
 }
 
 fn whatever_was_current_is_so_again() -> Result<()> {

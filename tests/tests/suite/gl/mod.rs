@@ -2,6 +2,7 @@
 
 mod contexts;
 mod framebuffers;
+mod loss;
 mod presenting;
 mod reductions;
 mod resources;
@@ -29,6 +30,7 @@ pub fn trials() -> Vec<Trial> {
         #[cfg(unix)]
         windows::trials(),
         contexts::trials(),
+        loss::trials(),
         resources::trials(),
     ];
     topics.into_iter().flatten().collect()
