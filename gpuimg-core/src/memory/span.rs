@@ -1,5 +1,7 @@
 //! A pitched rectangle of bytes, by address.
 
+use std::ops::Range;
+
 /// `rows` runs of `row_bytes`, `pitch` apart. Never empty, and `row_bytes <= pitch`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
@@ -35,12 +37,14 @@ impl Span {
         })
     }
 
-    /// Whether `bytes` at `address` lie in the span's rows.
-    pub fn contains(self, address: u64, bytes: usize) -> bool {
-        address >= self.address
-            && address.saturating_add(bytes as u64) <= self.end()
-            && (self.pitch == self.row_bytes
-                || (address - self.address) as usize % self.pitch + bytes <= self.row_bytes)
+    /// The span's bytes on both sides of `address`, as far as a gap. None if it is not one of them.
+    pub fn stretch_around(self, address: u64) -> Option<Range<u64>> {
+        let whole = Some(self.address..self.end()).filter(|whole| whole.contains(&address))?;
+        if self.pitch == self.row_bytes {
+            return Some(whole);
+        }
+        let start = self.row_address((address - self.address) as usize / self.pitch);
+        Some(start..start + self.row_bytes as u64).filter(|row| row.contains(&address))
     }
 }
 
@@ -57,8 +61,9 @@ mod tests {
         };
         for _ in 0..20_000 {
             let (a, b) = (span(), span());
-            let shared =
-                (0..a.rows).any(|row| (0..a.row_bytes as u64).any(|x| b.contains(a.row_address(row) + x, 1)));
+            let shared = (0..a.rows).any(|row| {
+                (0..a.row_bytes as u64).any(|x| b.stretch_around(a.row_address(row) + x).is_some())
+            });
             assert_eq!(a.overlaps(b), shared, "{a:?} {b:?}");
         }
     }

@@ -6,6 +6,7 @@ mod compiler;
 mod extern_shared;
 mod graph;
 mod grid;
+mod permissions;
 mod queue;
 mod thread;
 

@@ -7,6 +7,7 @@ use corosensei::Yielder;
 
 use super::abi::{Context, Exchange};
 use super::grid::{Aligned, Grid};
+use super::permissions::Permissions;
 use crate::backend::Grant;
 use crate::memory::Span;
 use crate::transfer::POISON;
@@ -40,7 +41,7 @@ pub(super) struct Block<'a> {
     pub stack: Cell<(u64, u64)>,
     /// In the checking mode: what picks the next lane, and the memory that the kernel may touch.
     pub shuffler: Option<RefCell<fastrand::Rng>>,
-    allowed: RefCell<Vec<Grant>>,
+    allowed: RefCell<Permissions>,
     yielder: Cell<*const Yielder<(), Stop>>,
     thread_ids: Vec<[u32; 3]>,
     parameters: Vec<*const c_void>,
@@ -97,7 +98,7 @@ impl<'a> Block<'a> {
         };
         shuffler.borrow_mut().seed(seed);
         self.dynamic_shared.iter().for_each(|chunk| chunk.set(Aligned([POISON; 16])));
-        self.allowed.replace(self.grid.grants.clone());
+        self.allowed.replace(Permissions::new(&self.grid.grants));
         self.allow(self.context.dynamic_shared as u64, self.grid.shape.shared_bytes as usize, true);
         self.allow(&raw const self.exchange as u64, size_of::<Exchange>(), false);
         self.allow(self.parameters.as_ptr() as u64, size_of_val(&self.parameters[..]), false);
@@ -150,7 +151,7 @@ impl<'a> Block<'a> {
 
     fn allow(&self, address: u64, bytes: usize, writes: bool) {
         if bytes > 0 {
-            self.allowed.borrow_mut().push(Grant { span: Span::flat(address, bytes), writes });
+            self.allowed.borrow_mut().add(Grant { span: Span::flat(address, bytes), writes });
         }
     }
 
@@ -159,6 +160,16 @@ impl<'a> Block<'a> {
         // SAFETY: only kernel code calls this, which runs on the coroutine whose yielder is set.
         unsafe { &*yielder }.suspend(stop);
         self.yielder.set(yielder);
+    }
+
+    #[cold]
+    fn stop_at_access(&self, address: u64, bytes: u64, writes: bool) {
+        let access = format!("{} of {bytes} bytes at {address:#x}", if writes { "write" } else { "read" });
+        let is_readable = self.allowed.borrow_mut().allow(address, bytes, false);
+        self.stop_at_fault(match is_readable {
+            true => format!("{access}, which is read-only,"),
+            false => format!("out-of-bounds {access}"),
+        });
     }
 
     fn stop_at_fault(&self, fault: String) {
@@ -192,20 +203,9 @@ unsafe extern "C" fn check_access(context: *const Context, address: u64, bytes: 
     // SAFETY: the kernel passes its own context.
     let block = unsafe { block(context) };
     let (limit, base) = block.stack.get();
-    let is_granted = |writes: bool| {
-        let allows =
-            |grant: &Grant| (grant.writes || !writes) && grant.span.contains(address, bytes as usize);
-        block.allowed.borrow().iter().any(allows)
-    };
-    if (limit..base).contains(&address) || is_granted(writes) {
-        return;
+    if !(limit..base).contains(&address) && !block.allowed.borrow_mut().allow(address, bytes, writes) {
+        block.stop_at_access(address, bytes, writes);
     }
-    let access = format!("{} of {bytes} bytes at {address:#x}", if writes { "write" } else { "read" });
-    block.stop_at_fault(if is_granted(false) {
-        format!("{access}, which is read-only,")
-    } else {
-        format!("out-of-bounds {access}")
-    });
 }
 
 unsafe extern "C" fn allow(context: *const Context, address: u64, bytes: u64, writes: bool) {
