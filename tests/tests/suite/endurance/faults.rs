@@ -17,9 +17,9 @@ const POISONED: [&str; 2] = ["unusable after a fault", "restart the process"];
 
 pub fn trials() -> Vec<Trial> {
     const MODULE: &str = module_path!();
-    // A fault on a GPU ends every use of its context in the process.
     let on_gpu = [
         trial::new(MODULE, "the_command_reports_a_stray_write", || command_reports(gpu()?)),
+        // A fault on a GPU ends every use of its context in the process.
         trial::in_child(MODULE, "a_stray_write_stops_every_thread", &[], || stops_every_thread(gpu()?)),
     ];
     let on_host = [
